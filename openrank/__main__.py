@@ -1,0 +1,3 @@
+from openrank.cli import main
+
+main(prog_name="openrank")

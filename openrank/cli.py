@@ -1,0 +1,43 @@
+"""The `openrank` command. Each subcommand is imported only when it is run."""
+
+import importlib
+
+import click
+
+from surveys.errors import OpenRankError
+
+COMMANDS = {
+    "convert": "Turn a review platform's export into canonical files.",
+    "evaluate": "Write the evidence report for a folder of canonical files.",
+    "score": "Print raw and isotonic scores for reviews and rankings.",
+    "simulate": "Write an invented conference as canonical files.",
+}
+
+
+class LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"openrank.commands.{cmd_name}")
+        return module.command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click exits quietly, as `openrank score | head` expects.
+        except (OpenRankError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="openrank")
+def main() -> None:
+    """Run the Isotonic Mechanism for a conference."""
