@@ -1,0 +1,80 @@
+"""Canonical reviews and rankings as the arrays that the mechanism and the estimators take."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoring.mechanism import ConferenceScores, Rankings, Reviews, ScoringError
+from scoring.mechanism.arrays import Ints
+from surveys.tables import Table
+
+PHASES = ("pre_rebuttal", "post_rebuttal")
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """One phase's reviews and one round's rankings, over the papers scored in that phase."""
+
+    phase: str
+    paper_ids: list[str]
+    """Indexed by paper number, in the order of their first reviews."""
+    reviews: Reviews
+    review_rows: Ints
+    """Per review: its row in the reviews table, for reading other columns."""
+    rankings: Rankings
+    author_ids: list[str]
+    """Indexed by `rankings.owner`. It includes authors with too few scored papers to count."""
+
+    @cached_property
+    def paper_numbers(self) -> dict[str, int]:
+        return {paper_id: number for number, paper_id in enumerate(self.paper_ids)}
+
+    def score(self, *, weighted: bool = False) -> ConferenceScores:
+        """Run all three strategies, with reviewers' confidences as weights if asked."""
+        raw = self.reviews.raw_scores(weighted=weighted)
+        weights = self.reviews.paper_weights() if weighted else None
+        return ConferenceScores.compute(self.paper_ids, raw, self.rankings, weights)
+
+
+def phases_in(reviews: Table) -> list[str]:
+    """Return the phases that have reviews. A review that names none is from before rebuttal."""
+    present = {phase or PHASES[0] for phase in set(reviews["phase"])}
+    return [phase for phase in PHASES if phase in present]
+
+
+def prepare(
+    reviews: Table, rankings: Table | None, *, phase: str | None = None, round: int = 1
+) -> Inputs:
+    """Number the papers scored in a phase, and gather a round's rankings of them.
+
+    The phase defaults to `pre_rebuttal`, or to the only one present. Rankings keep the order of
+    their first rows, which decides between blocks of equal size. A row with no round is in the
+    first.
+    """
+    phase = _chosen_phase(reviews, phase)
+    rows = [row for row, name in enumerate(reviews["phase"]) if (name or PHASES[0]) == phase]
+    paper_column, numbers = reviews["paper_id"], dict[str, int]()
+    papers = [numbers.setdefault(paper_column[row], len(numbers)) for row in rows]
+    review_rows = np.array(rows, dtype=np.intp)
+    scores, confidences = (
+        np.array(reviews[column], dtype=np.float64)[review_rows]
+        for column in ("score", "confidence")
+    )
+
+    entries = () if rankings is None else rankings.rows("author_id", "paper_id", "rank", "round")
+    in_round = (entry[:3] for entry in entries if (entry[3] or 1) == round)
+    ranked, author_ids = Rankings.from_rows(in_round, numbers)
+    scored = Reviews.from_arrays(papers, scores, confidences)
+    return Inputs(phase, list(numbers), scored, review_rows, ranked, author_ids)
+
+
+def _chosen_phase(reviews: Table, phase: str | None) -> str:
+    present = phases_in(reviews)
+    if phase is None:
+        return present[0] if present else PHASES[0]
+    if phase not in PHASES:
+        raise ScoringError(f"No phase is named {phase!r}. Use {' or '.join(PHASES)}.")
+    if present and phase not in present:
+        raise ScoringError(f"There are no {phase} reviews: all of them are {present[0]}.")
+    return phase

@@ -1,0 +1,61 @@
+"""The least-squares projection of scores onto rankings, many rankings in one SciPy call."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
+
+from scoring.mechanism.arrays import Floats, Ints, ScoringError, finite, positive_weights, starts_of
+
+
+def project(scores: ArrayLike, ranks: ArrayLike, *, weights: ArrayLike | None = None) -> Floats:
+    """Return the nearest scores, in least squares, that respect one author's ranking.
+
+    Rank 1 is best, and papers of equal rank do not constrain each other. A paper with a larger
+    weight moves less. The result is in the order of the input. Su et al., arXiv:2408.13430.
+
+    >>> project([8, 7, 4, 3], ranks=[1, 3, 2, 4]).tolist()
+    [8.0, 5.5, 5.5, 3.0]
+    """
+    raw, rank = finite(scores, "Scores"), finite(ranks, "Ranks")
+    if raw.ndim != 1 or raw.shape != rank.shape:
+        raise ScoringError(f"Need one rank per score, but got shapes {rank.shape} and {raw.shape}.")
+    weight = positive_weights(weights, raw.shape)
+    tiers = np.unique(rank, return_inverse=True)[1]
+    return project_segments(raw, tiers, np.array([len(raw)]), weight)
+
+
+def project_segments(scores: Floats, ranks: Ints, lengths: Ints, weights: Floats | None) -> Floats:
+    """Project rankings that lie end to end, each on its own. Ranks are small whole numbers."""
+    if not len(scores):
+        return scores.copy()
+    starts = starts_of(lengths)
+    segment = np.repeat(np.arange(len(lengths)), lengths)
+
+    # Each segment is squeezed into [0, 1/2], best score first. Whole-number offsets then keep
+    # segments apart, and one author's extreme scores cost the others no precision.
+    top = np.maximum.reduceat(scores, starts)
+    spread = top - np.minimum.reduceat(scores, starts)
+    spread[spread == 0] = 1
+    shortfall = (top[segment] - scores) / (2 * spread)[segment]
+
+    # Ordering each tie by score, highest first, gives the exact solution for tied rankings.
+    first_tier = starts_of(np.maximum.reduceat(ranks, starts) + 1)
+    order = np.argsort(first_tier[segment] + ranks + shortfall, kind="stable")
+    weight = None if weights is None else weights[order]
+    edges = isotonic_regression(segment + shortfall[order], weights=weight).blocks
+
+    fitted = np.empty_like(scores)
+    fitted[order] = _pool_means(scores[order], edges, weight)
+    return fitted
+
+
+def _pool_means(scores: Floats, edges: Ints, weights: Floats | None) -> Floats:
+    """Replace each score by its pool's mean, taken from the scores as they were given."""
+    sizes = np.diff(edges)
+    pool = np.repeat(np.arange(len(sizes)), sizes)
+    # Averaging differences from a member leaves a pool of equal scores exactly as it was.
+    anchor = scores[edges[:-1]]
+    excess = scores - anchor[pool]
+    if weights is None:
+        return (anchor + np.bincount(pool, excess) / sizes)[pool]
+    return (anchor + np.bincount(pool, excess * weights) / np.bincount(pool, weights))[pool]
