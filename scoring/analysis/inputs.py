@@ -1,5 +1,6 @@
 """Canonical reviews and rankings as the arrays that the mechanism and the estimators take."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from scoring.mechanism import ConferenceScores, Rankings, Reviews, ScoringError
 from scoring.mechanism.arrays import Ints
-from surveys.tables import Table
+from surveys.tables import Table, Tables
 
 PHASES = ("pre_rebuttal", "post_rebuttal")
 
@@ -67,6 +68,23 @@ def prepare(
     ranked, author_ids = Rankings.from_rows(in_round, numbers)
     scored = Reviews.from_arrays(papers, scores, confidences)
     return Inputs(phase, list(numbers), scored, review_rows, ranked, author_ids)
+
+
+def reviewer_rankings(tables: Tables, inputs: Inputs) -> Rankings:
+    """Return reviewers' own rankings or, failing those, the order of each reviewer's scores.
+
+    The result is empty if there are neither rankings nor reviewer ids.
+    """
+    if stated := tables.get("reviewer_rankings"):
+        rows = stated.rows("ranking_id", "paper_id", "rank")
+        return Rankings.from_rows(rows, inputs.paper_numbers)[0]
+    reviewers, given = tables["reviews"]["reviewer_id"], defaultdict(list)
+    reviews = inputs.review_rows, inputs.reviews.paper, inputs.reviews.score
+    for row, paper, score in zip(*(column.tolist() for column in reviews), strict=True):
+        if reviewers[row] is not None:
+            given[reviewers[row], inputs.paper_ids[paper]].append(score)
+    derived = ((*key, -sum(scores) / len(scores)) for key, scores in given.items())
+    return Rankings.from_rows(derived, inputs.paper_numbers)[0]
 
 
 def _chosen_phase(reviews: Table, phase: str | None) -> str:

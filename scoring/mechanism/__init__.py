@@ -7,7 +7,7 @@ a higher score is better.
 Method: Su et al., arXiv:2408.13430. Multi-owner strategy: Wu et al., arXiv:2306.11154.
 """
 
-from scoring.mechanism.arrays import ScoringError
+from scoring.mechanism.arrays import ConvergenceError, ScoringError
 from scoring.mechanism.conference import ConferenceScores, score_conference
 from scoring.mechanism.projection import project
 from scoring.mechanism.rankings import Rankings
@@ -17,6 +17,7 @@ from scoring.mechanism.strategies import STRATEGIES, Mechanism, Reach, Strategy
 __all__ = [
     "STRATEGIES",
     "ConferenceScores",
+    "ConvergenceError",
     "Mechanism",
     "Rankings",
     "Reach",

@@ -17,6 +17,10 @@ class ScoringError(OpenRankError, ValueError):
     """Scores, weights or rankings that cannot be used as given."""
 
 
+class ConvergenceError(OpenRankError):
+    """An iterative fit did not settle, so it has no result."""
+
+
 def finite(values: ArrayLike, what: str) -> Floats:
     try:
         array = np.asarray(values, dtype=np.float64)

@@ -1,0 +1,102 @@
+"""Reviewers' rankings, aggregated by a spectral Plackett-Luce fit on each connected component.
+
+The method is iterative Luce spectral ranking (Maystre and Grossglauser, "Fast and Accurate
+Inference of Plackett-Luce Models", 2015), on sparse matrices.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import LinearOperator, bicgstab
+
+from scoring.mechanism import Rankings, ScoringError
+from scoring.mechanism.arrays import ConvergenceError, Floats, Ints, finite, run_lengths
+
+# The rate at which the chain jumps to a random paper of the same component. It keeps the strength
+# of a paper that won or lost every comparison finite, and weighs about as much as one comparison.
+JUMP_RATE = 1.0
+TOLERANCE = 1e-8
+MOST_ITERATIONS = 500
+MOST_PAIRS = 10_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PlackettLuce:
+    strength: Floats
+    """Per paper: its log weight, centred in its component. Comparable only within one."""
+    component: Ints
+    """Per paper: a label shared by the papers that a chain of strict comparisons joins."""
+
+    def on_scale(self, raw: ArrayLike) -> Floats:
+        """Deal each component's raw scores out again, in order of strength.
+
+        A component keeps its own scores, so nothing is compared across components, and a paper
+        that was never compared keeps its raw score. Equal strengths share their scores.
+        """
+        scores = finite(raw, "Scores")
+        if scores.shape != self.strength.shape:
+            raise ScoringError(f"Need a score for each of {len(self.strength)} papers.")
+        strength = self.strength.round(6)
+        order = np.lexsort((strength, self.component))
+        equals = run_lengths(self.component[order], strength[order])
+        group = np.repeat(np.arange(len(equals)), equals)
+        dealt = scores[np.lexsort((scores, self.component))]
+        mapped = np.empty_like(scores)
+        mapped[order] = (np.bincount(group, dealt) / equals)[group]
+        return mapped
+
+
+def fit_plackett_luce(rankings: Rankings) -> PlackettLuce:
+    """Fit a strength to each paper. Raises `ConvergenceError` if the iteration does not settle.
+
+    Each paper counts as chosen over all that its ranking puts strictly below it, so tied papers
+    are not compared.
+    """
+    if (rankings.lengths * (rankings.lengths - 1) // 2).sum() > MOST_PAIRS:
+        raise ScoringError(
+            f"Reviewers' rankings hold over {MOST_PAIRS:,} pairs of papers, the longest having "
+            f"{rankings.lengths.max():,} papers. Check that each id stands for one reviewer."
+        )
+    n_papers, n_entries = rankings.n_papers, len(rankings.paper)
+    better, worse = rankings.pairs()
+    if not len(better):
+        return PlackettLuce(np.zeros(n_papers), np.arange(n_papers))
+    # A row per choice: the paper that was chosen, and those that were passed over.
+    shape = (n_entries, n_papers)
+    chosen = sparse.csr_array((np.ones(n_entries), (np.arange(n_entries), rankings.paper)), shape)
+    passed = sparse.csr_array((np.ones(len(better)), (better, rankings.paper[worse])), shape)
+    component = connected_components(chosen.T @ passed, directed=False)[1].astype(np.intp)
+
+    strength = np.log(_iterate(chosen, passed))
+    centre = np.bincount(component, strength) / np.bincount(component)
+    return PlackettLuce(strength - centre[component], component)
+
+
+def _iterate(chosen: sparse.csr_array, passed: sparse.csr_array) -> Floats:
+    """Find weights that are the stationary distribution of the chain which they define.
+
+    With jumps, the balance equations form one nonsingular system. It has a block for each
+    component, and its solution averages 1 within each.
+    """
+    weight = np.ones(chosen.shape[1])
+    offered, wins, losses = chosen + passed, chosen.T.tocsr(), passed.T.tocsr()
+    jumps = np.full(len(weight), JUMP_RATE)
+    for _ in range(MOST_ITERATIONS):
+        rate = 1 / (offered @ weight)
+        leaving = losses @ rate + JUMP_RATE
+        balance = LinearOperator(
+            (len(weight), len(weight)),
+            lambda x, rate=rate, leaving=leaving: x - wins @ (rate * (passed @ x)) / leaving,
+            dtype=np.float64,
+        )
+        residual = jumps / leaving - balance @ weight
+        if np.abs(residual / weight).max() < TOLERANCE:
+            return weight
+        # The next iteration corrects a rough solve. No true solution lies below the floor.
+        scale = np.abs(residual).max()
+        correction = scale * bicgstab(balance, residual / scale, rtol=1e-3, maxiter=200)[0]
+        weight = np.maximum(weight + correction, jumps / leaving)
+    raise ConvergenceError(f"The Plackett-Luce fit did not converge in {MOST_ITERATIONS} steps.")

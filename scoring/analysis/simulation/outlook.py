@@ -1,0 +1,81 @@
+"""What to expect of a conference like the simulated one, measured against the true qualities."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scoring.analysis.posterior import fit_variances, posterior
+from scoring.analysis.simulation.graph import AuthorGraph
+from scoring.analysis.simulation.model import draw
+from scoring.analysis.simulation.options import Simulation
+from scoring.mechanism import Mechanism, Rankings, Reviews
+from scoring.mechanism.arrays import Floats
+
+TOP_SHARE = 0.3
+# Small conferences vary most, so they are drawn most often.
+PAPERS_IN_ALL, MOST_DRAWS = 30_000, 40
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """One estimator on the ranked papers: a value for each draw that had any."""
+
+    mse: Floats
+    top_found: Floats
+    """The share of the true top 30% that are in the estimator's top 30%."""
+
+
+@dataclass(frozen=True)
+class Expectations:
+    papers: int
+    draws: int
+    rankings: float
+    ranked_papers: float
+    accuracy: dict[str, Accuracy]
+    """By estimator, `raw` included. Empty if no draw had a ranking."""
+
+    def mse_reduction(self, estimator: str) -> float:
+        raw = self.accuracy["raw"].mse.mean()
+        return float(1 - self.accuracy[estimator].mse.mean() / raw) if raw else 0.0
+
+    def share_better_than_raw(self, estimator: str) -> float:
+        return float(np.mean(self.accuracy[estimator].mse < self.accuracy["raw"].mse))
+
+
+def expectations(
+    simulation: Simulation, graph: AuthorGraph | None = None, *, draws: int | None = None
+) -> Expectations:
+    """Draw the conference with consecutive seeds, starting at its own, and score each draw."""
+    papers = simulation.papers if graph is None else graph.n_papers
+    draws = draws or max(1, min(MOST_DRAWS, PAPERS_IN_ALL // papers))
+    counts, measured = [], dict[str, list[tuple[float, float]]]()
+    for seed in range(simulation.seed, simulation.seed + draws):
+        drawn = draw(replace(simulation, seed=seed), graph)
+        ranked = drawn.rankings.ranked
+        counts.append((len(drawn.rankings), ranked.sum()))
+        if ranked.any():
+            for name, scores in estimates(drawn.reviews, drawn.rankings).items():
+                measured.setdefault(name, []).append(errors(scores[ranked], drawn.quality[ranked]))
+    accuracy = {name: Accuracy(*np.transpose(rows)) for name, rows in measured.items()}
+    rankings, ranked_papers = np.mean(counts, axis=0).tolist()
+    return Expectations(papers, draws, rankings, ranked_papers, accuracy)
+
+
+def estimates(reviews: Reviews, rankings: Rankings) -> dict[str, Floats]:
+    raw, variances = reviews.raw_scores(), fit_variances(reviews, rankings)
+    return {
+        "raw": raw,
+        **Mechanism(rankings).all_scores(raw),
+        "shrinkage_only": posterior(reviews, None, variances).mean,
+        "posterior": posterior(reviews, rankings, variances).mean,
+    }
+
+
+def errors(scores: Floats, quality: Floats) -> tuple[float, float]:
+    """Return the MSE, and the share of the true top papers found. Tied scores share the places."""
+    places = max(1, round(TOP_SHARE * len(scores)))
+    cut = np.sort(scores)[-places]
+    above, tied = scores > cut + 1e-9, np.abs(scores - cut) <= 1e-9
+    chosen = above + tied * (places - above.sum()) / tied.sum()
+    found = chosen[np.argsort(quality)[-places:]].mean()
+    return float(np.mean((scores - quality) ** 2)), float(found)
