@@ -7,6 +7,7 @@ import click
 from surveys.errors import OpenRankError
 
 COMMANDS = {
+    "add-organizer": "Let someone create conferences, and print their sign-in link.",
     "convert": "Turn a review platform's export into canonical files.",
     "evaluate": "Write the evidence report for a folder of canonical files.",
     "score": "Print raw and isotonic scores for reviews and rankings.",
@@ -21,7 +22,7 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"openrank.commands.{cmd_name}")
+        module = importlib.import_module(f"openrank.commands.{cmd_name.replace('-', '_')}")
         return module.command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,0 +1,13 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.utils.module_loading import autodiscover_modules
+
+
+class SiteConfig(AppConfig):
+    name = "openrank"
+
+    def ready(self) -> None:
+        import_module("openrank.celery")
+        # Each app registers its job handlers and signal receivers in modules of these names.
+        autodiscover_modules("tasks", "receivers")

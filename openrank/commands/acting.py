@@ -1,0 +1,39 @@
+"""What the commands that stand in for the admin share. Import it after `open_installation`."""
+
+import time
+
+import click
+
+from surveys.accounts.models import User
+from surveys.conferences.models import Conference
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.jobs.models import Job
+from surveys.jobs.queue import sweep
+from surveys.jobs.work import run_job
+
+
+def access_as(address: str, slug: str, action: Action) -> Access:
+    """A command acts in a person's name, under the same policy and audit log as the pages."""
+    conference = Conference.objects.filter(slug=slug.lower()).first()
+    if conference is None:
+        known = ", ".join(Conference.objects.values_list("slug", flat=True)) or "none yet"
+        raise OpenRankError(f'No conference has the short name "{slug}". There are: {known}.')
+    access = Access(User.objects.for_address(address), conference)
+    access.require(action)
+    return access
+
+
+def wait_for(job: Job) -> None:
+    """Run the job here unless a worker has taken it, and raise its failure."""
+    shown = None
+    while not job.is_finished:
+        if (status := job.message or job.title) != shown:
+            click.echo(shown := status, err=True)
+        sweep()
+        run_job(job.pk)
+        job.refresh_from_db()
+        if not job.is_finished:
+            time.sleep(0.2)
+    if job.state == Job.State.FAILED:
+        raise OpenRankError(job.message)

@@ -1,0 +1,42 @@
+"""The menu of a conference's pages, cut down to what the policy offers this user."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+
+from surveys.accounts.sessions import author_address
+from surveys.conferences.policy import Action
+
+MENU = [
+    ("Overview", "conference", Action.VISIT),
+    ("Roles", "roles", Action.MANAGE_ROLES),
+    ("Jobs", "jobs", Action.ORGANIZE),
+    ("Audit log", "audit_log", Action.READ_AUDIT_LOG),
+    ("Settings", "settings", Action.ORGANIZE),
+]
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    label: str
+    url: str
+    is_current: bool
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    """Give every template `author_address` and, behind `requires`, `access` and its menu."""
+    context: dict[str, Any] = {
+        "author_address": author_address(request) if hasattr(request, "session") else None
+    }
+    if access := getattr(request, "access", None):
+        links = [
+            (label, reverse(name, args=[access.conference.slug]))
+            for label, name, action in MENU
+            if access.offers(action)
+        ]
+        here = max((url for _, url in links if request.path.startswith(url)), key=len, default="")
+        menu = [MenuItem(label, url, url == here) for label, url in links]
+        context |= {"access": access, "conference": access.conference, "menu": menu}
+    return context

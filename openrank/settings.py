@@ -1,0 +1,187 @@
+"""Production settings. docs/deployment.md lists the environment variables."""
+
+from pathlib import Path
+
+import environ
+from csp.constants import NONE, SELF
+
+from openrank import environment
+
+env = environ.Env()
+DATA_FOLDER = environment.data_folder()
+_package = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout, beside it.
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+_url = environment.public_url()
+
+PUBLIC_URL = _url.geturl()
+DEBUG = False
+SECRET_KEY = env.str("SECRET_KEY", "") or environment.stored_secret_key(DATA_FOLDER)
+ALLOWED_HOSTS = [_url.hostname, "localhost", "127.0.0.1", "[::1]"]
+TRUSTED_PROXIES = env.list("OPENRANK_PROXIES", default=["127.0.0.1", "::1"])
+ROOT_URLCONF = "openrank.urls"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "openrank",
+    "surveys.accounts",
+    "surveys.jobs",
+    "surveys.conferences",
+    "surveys.imports",
+    "surveys.rounds",
+    "surveys.mail",
+    "scoring.runs",
+    "scoring.committee",
+    "scoring.exports",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "surveys.accounts.guards.GuardMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "openrank.navigation.navigation",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "openrank.form_renderer.FormRenderer"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True  # No collectstatic step: the files are few and small.
+
+# Database
+
+DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "sqlite://"))}
+DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    if not env.str("DATABASE_URL", ""):
+        DATABASES["default"]["NAME"] = str(DATA_FOLDER / "openrank.sqlite3")
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+        ),
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# allauth counts wrong codes in the cache, so every web server must see the same one.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+# Jobs
+
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "max_retries": 0} if env.str("REDIS_URL", "") else {}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # The sweep sends it again; a request must not wait.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 200_000  # kB: give memory back after a large job.
+JOB_LEASE_SECONDS = env.float("OPENRANK_LEASE_SECONDS", 30)
+
+# Mail
+
+MAIL_IS_CONFIGURED = bool(env.str("EMAIL_URL", ""))
+vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "smtp://localhost:25"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"openrank@{_url.hostname}")
+
+# Sign-in
+
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "admin_home"
+REQUIRE_SECOND_FACTOR = True
+ACCOUNT_ADAPTER = "surveys.accounts.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"  # The sign-in link has just verified it.
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "OpenRank"
+MFA_TOTP_TOLERANCE = 1
+
+# Transport and browser
+
+_https = _url.scheme == "https"
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _https
+SECURE_SSL_HOST = _url.netloc
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^readyz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# Keeps a sign-in link's path out of Referer. "no-referrer" would blank Origin and fail CSRF.
+SECURE_REFERRER_POLICY = "strict-origin"
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2_000
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "openrank.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},  # No error mail: it would quote requests.
+        "django.request": {"level": "ERROR"},
+        "surveys": {"level": "INFO"},
+        "scoring": {"level": "INFO"},
+    },
+}

@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from openrank import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("", include("surveys.accounts.urls")),
+    path("", include("surveys.conferences.urls")),
+    path("", include("surveys.imports.urls")),
+    path("", include("surveys.rounds.urls")),
+    path("", include("surveys.mail.urls")),
+    path("", include("scoring.committee.urls")),
+    path("", include("scoring.exports.urls")),
+    path("admin/", views.admin_home, name="admin_home"),
+    path("admin/<slug:slug>/", views.conference, name="conference"),
+]

@@ -1,0 +1,91 @@
+import re
+from typing import Any
+
+from django import forms
+from django.core.validators import validate_email
+
+from surveys.conferences.models import Conference, Role
+from surveys.conferences.setup import SETTINGS
+
+
+class DateTimePicker(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%dT%H:%M")
+
+
+class DatePicker(forms.DateInput):
+    input_type = "date"
+
+
+class WordList(forms.CharField):
+    """Addresses or ids as people paste them: on lines, or with commas or semicolons."""
+
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def clean(self, value: Any) -> list[str]:
+        return re.findall(r"[^\s,;<>]+", super().clean(value))
+
+
+class WebAddress(forms.URLField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(assume_scheme="https", **kwargs)
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Conference
+        fields = SETTINGS
+        field_classes = {"privacy_url": WebAddress}
+        widgets = {
+            "mode": forms.RadioSelect,
+            "strategy": forms.RadioSelect,
+            "review_release": DateTimePicker,
+            "deletion_date": DatePicker,
+        }
+        help_texts = {
+            "slug": "For web addresses, such as icml-2027. It cannot be changed.",
+            "mode": "It sets the consent text and who sees what. Once the round has opened, it "
+            "can only change to research.",
+            "review_release": "When authors first see their reviews. The ranking round cannot "
+            "stay open past it, and scores before rebuttal are then frozen.",
+            "deletion_date": "On this day all responses and everything derived from them are "
+            "deleted. Authors are told it, so it cannot be put off later.",
+            "contact_email": "Authors see it, and their replies to invitations go to it.",
+            "ethics_reference": "Your ethics approval, shown in the consent text.",
+            "privacy_url": "A link, shown in the consent text.",
+            "strategy": "How co-authors' rankings are combined for the committee. Fixed once the "
+            "round has opened.",
+            "weigh_by_confidence": "Fixed once the round has opened. The proof that a true "
+            "ranking is an author's best does not cover weights.",
+        }
+
+
+class NewConferenceForm(SettingsForm):
+    class Meta(SettingsForm.Meta):
+        fields = ("name", "slug", *SETTINGS[1:])  # type: ignore[assignment]
+
+
+class GrantForm(forms.Form):
+    addresses = WordList(
+        label="Email addresses", max_length=100_000, help_text="Each gets an invitation by mail."
+    )
+    role = forms.ChoiceField(choices=[(role, role.label.capitalize()) for role in Role])
+
+    def clean_addresses(self) -> list[str]:
+        for address in self.cleaned_data["addresses"]:
+            try:
+                validate_email(address)
+            except forms.ValidationError:
+                raise forms.ValidationError(f'"{address}" is not an email address.') from None
+        return self.cleaned_data["addresses"]
+
+
+class IdentitiesForm(forms.Form):
+    identities = WordList(
+        label="Other addresses or profile ids under which you are an author",
+        required=False,
+        max_length=5_000,
+        help_text="Leave this empty if there are none. A link cannot be removed later.",
+    )

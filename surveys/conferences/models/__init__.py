@@ -1,0 +1,40 @@
+from surveys.conferences.models.conference import Conference, Mode, Phase, Stage, Strategy
+from surveys.conferences.models.records import (
+    Assignment,
+    Author,
+    Authorship,
+    Batch,
+    Conflict,
+    Decision,
+    Merge,
+    Recommendation,
+    Record,
+    Review,
+    ReviewerRanking,
+    Submission,
+)
+from surveys.conferences.models.staff import AuditEntry, Declaration, Grant, Role
+
+__all__ = [
+    "Assignment",
+    "AuditEntry",
+    "Author",
+    "Authorship",
+    "Batch",
+    "Conference",
+    "Conflict",
+    "Decision",
+    "Declaration",
+    "Grant",
+    "Merge",
+    "Mode",
+    "Phase",
+    "Recommendation",
+    "Record",
+    "Review",
+    "ReviewerRanking",
+    "Role",
+    "Stage",
+    "Strategy",
+    "Submission",
+]

@@ -1,0 +1,75 @@
+import hashlib
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+
+class Mode(models.TextChoices):
+    RESEARCH = "research", "Research: rankings serve only the report, after decisions"
+    ADVISORY = "advisory", "Advisory: senior chairs see adjusted scores once the round has closed"
+    RANDOMIZED = "randomized", "Randomized: each author is drawn into one of those two arms"
+
+
+class Strategy(models.TextChoices):
+    GREEDY = "greedy", "Greedy: the true order is an author's best, whatever co-authors report"
+    MULTI_OWNER = "multi_owner", "Multi-owner: the true order is best if co-authors report it too"
+    SIMPLE_AVERAGING = "simple_averaging", "Simple averaging: no such guarantee"
+
+
+class Stage(models.TextChoices):
+    SETUP = "setup", "Setting up"
+    RANKING = "ranking", "Authors are ranking"
+    REVIEW = "review", "Under review"
+    DECIDED = "decided", "Decided"
+    DELETED = "deleted", "Data deleted"
+
+
+class Phase(models.TextChoices):
+    PRE_REBUTTAL = "pre_rebuttal", "before rebuttal"
+    POST_REBUTTAL = "post_rebuttal", "after rebuttal"
+
+
+class Conference(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField("short name", max_length=40, unique=True)
+    mode = models.CharField(max_length=20, choices=Mode, default=Mode.RESEARCH)
+    strategy = models.CharField(max_length=20, choices=Strategy, default=Strategy.GREEDY)
+    weigh_by_confidence = models.BooleanField("weigh reviews by their confidence", default=False)
+    lowest_score = models.FloatField("lowest possible review score", default=1)
+    highest_score = models.FloatField("highest possible review score", default=10)
+    review_release = models.DateTimeField("review release (UTC)")
+    deletion_date = models.DateField()
+    contact_email = models.EmailField("contact address")
+    ethics_reference = models.CharField(max_length=200, blank=True)
+    privacy_url = models.URLField("privacy notice", blank=True)
+
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.SETUP)
+    seed = models.CharField(max_length=64, default=secrets.token_hex)
+    # Which batch of rows is in force for each slot; see `surveys.conferences.batches`.
+    batches = models.JSONField(default=dict)
+    batches_at_close = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_opened(self) -> bool:
+        return self.stage != Stage.SETUP
+
+    @property
+    def advises_committee(self) -> bool:
+        return self.mode != Mode.RESEARCH
+
+    @property
+    def reviews_are_released(self) -> bool:
+        return timezone.now() >= self.review_release
+
+    def lottery(self, key: str) -> int:
+        """Draw `key`'s ticket: always the same, and unguessable without the conference's seed."""
+        digest = hashlib.blake2b(key.encode(), key=self.seed.encode(), digest_size=7).digest()
+        return int.from_bytes(digest)
+
+    def lock(self) -> None:
+        """Inside a transaction: wait for others who change this conference, then reread it."""
+        self.refresh_from_db(from_queryset=Conference.objects.select_for_update(no_key=True))

@@ -1,0 +1,157 @@
+"""Imported rows. They mirror the canonical tables, and each belongs to one batch."""
+
+from typing import ClassVar, Self, TypeVar
+
+from django.db import models
+from django.utils import timezone
+
+from surveys.conferences.models.conference import Conference
+
+
+class Batch(models.Model):
+    """One generation of one table. It counts only while its conference points to it."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="+")
+    slot = models.CharField(max_length=40)
+    row_count = models.IntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+R = TypeVar("R", bound="Record")
+
+
+class RecordManager(models.Manager[R]):
+    def current(self, conference: Conference) -> models.QuerySet[R]:
+        return self.among(conference.batches)
+
+    def among(self, *pointers: dict[str, int]) -> models.QuerySet[R]:
+        table = self.model.table
+        batches = {b for p in pointers for slot, b in p.items() if slot.split(".")[0] == table}
+        return self.filter(batch__in=sorted(batches))
+
+
+class Record(models.Model):
+    # Checking a foreign key on every row would double an import's time.
+    batch = models.ForeignKey(
+        Batch, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+
+    table: ClassVar[str]
+    objects: ClassVar[RecordManager[Self]] = RecordManager()
+
+    class Meta:
+        abstract = True
+
+
+class PaperRecord(Record):
+    paper_id = models.TextField()
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["batch", "paper_id"], name="%(class)s_paper")]
+
+
+class PersonRecord(PaperRecord):
+    name = models.TextField()
+    email = models.TextField()
+    # Who this is: an address or, for someone who cannot be reached, the platform's id.
+    person = models.TextField()
+    imported_as = models.TextField()  # The same, before the organizer's merges.
+
+    class Meta:
+        abstract = True
+        indexes = [
+            *PaperRecord.Meta.indexes,
+            models.Index(fields=["batch", "person"], name="%(class)s_person"),
+        ]
+
+
+class Submission(PaperRecord):
+    class Status(models.TextChoices):
+        SUBMITTED = "submitted"
+        WITHDRAWN = "withdrawn"
+        DESK_REJECTED = "desk_rejected"
+
+    table = "submissions"
+    title = models.TextField()
+    number = models.TextField()
+    url = models.TextField()
+    track = models.TextField()
+    status = models.TextField(choices=Status, default=Status.SUBMITTED)
+
+    @property
+    def label(self) -> str:
+        return self.number or self.paper_id
+
+
+class Authorship(PersonRecord):
+    table = "authorships"
+    author_id = models.TextField()
+    position = models.IntegerField(null=True)
+
+
+class Author(Record):
+    """One row a person, derived from submissions and authorships."""
+
+    table = "authors"
+    person = models.TextField()
+    name = models.TextField()
+    is_reachable = models.BooleanField()
+    paper_count = models.IntegerField()  # Withdrawn and desk-rejected papers do not count.
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "person"], name="author_person")]
+
+
+class Review(PaperRecord):
+    table = "reviews"
+    review_id = models.TextField()
+    score = models.FloatField()
+    confidence = models.FloatField(null=True)
+    reviewer_id = models.TextField()
+    words = models.IntegerField(null=True)
+    replies = models.IntegerField(null=True)
+
+
+class Recommendation(PaperRecord):
+    table = "recommendations"
+    recommendation = models.TextField()
+    accepted = models.BooleanField(null=True)
+
+
+class Decision(PaperRecord):
+    table = "decisions"
+    decision = models.TextField()
+    accepted = models.BooleanField(null=True)
+
+
+class Assignment(PersonRecord):
+    table = "assignments"
+    person_id = models.TextField()
+    role = models.TextField()
+
+
+class Conflict(PaperRecord):
+    table = "conflicts"
+    person_id = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "person_id"], name="conflict_person")]
+
+
+class ReviewerRanking(PaperRecord):
+    table = "reviewer_rankings"
+    ranking_id = models.TextField()
+    rank = models.IntegerField()
+    reviewer_id = models.TextField()
+
+
+class Merge(models.Model):
+    """An organizer's word that `alias` is another name for `person`, who is no alias."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="merges")
+    alias = models.TextField()
+    person = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conference", "alias"], name="one_merge")]

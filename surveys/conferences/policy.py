@@ -1,0 +1,231 @@
+"""Who may do and see what. Pages, admin, API, commands and exports all ask here.
+
+Being a Django superuser counts for nothing. Roles belong to one conference.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.db.models import Q, QuerySet
+
+from surveys.accounts.models import User
+from surveys.accounts.sessions import lacks_second_factor
+from surveys.conferences import audit
+from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Role, Stage
+from surveys.errors import OpenRankError
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+
+
+class Denied(OpenRankError):
+    """The policy says no."""
+
+
+class NeedsSecondFactor(Denied):
+    pass
+
+
+class NeedsDeclaration(Denied):
+    pass
+
+
+class Action(Enum):
+    VISIT = "visit"
+    ORGANIZE = "organize"
+    SEE_RESPONDENTS = "see respondents"
+    MANAGE_ROLES = "manage roles"
+    READ_AUDIT_LOG = "read audit log"
+    CONFIRM_DECISIONS = "confirm decisions"
+    SEE_BANDS = "see bands"
+    SEE_SCORES = "see scores"
+    DIRECT_REVIEW = "direct review"  # The acceptance line and the emergency-reviewer plan.
+    CHECK_AWARDS = "check awards"
+    READ_REPORT = "read report"
+    REQUEST_ROWS = "request rows"
+    RELEASE_ROWS = "release rows"
+
+
+@dataclass(frozen=True)
+class Rule:
+    roles: Collection[Role]
+    stages: Collection[Stage] = tuple(Stage)
+    is_committee_view: bool = False
+    needs_declaration: bool = False
+    barred_role: Role | None = None
+
+
+LIVE = (Stage.SETUP, Stage.RANKING, Stage.REVIEW, Stage.DECIDED)
+CLOSED = (Stage.REVIEW, Stage.DECIDED)
+DECIDED = (Stage.DECIDED,)
+CHAIRS = (Role.SENIOR_AREA_CHAIR, Role.PROGRAM_CHAIR)
+MANAGERS = (Role.ORGANIZER, Role.PROGRAM_CHAIR)
+WITH_SECOND_FACTOR = frozenset({*CHAIRS, Role.ORGANIZER, Role.ANALYST})
+
+RULES = {
+    Action.VISIT: Rule(tuple(Role)),
+    Action.ORGANIZE: Rule([Role.ORGANIZER], LIVE),
+    Action.SEE_RESPONDENTS: Rule([Role.ORGANIZER], LIVE, needs_declaration=True),
+    Action.MANAGE_ROLES: Rule(MANAGERS, LIVE),
+    Action.READ_AUDIT_LOG: Rule(MANAGERS),
+    Action.CONFIRM_DECISIONS: Rule([Role.PROGRAM_CHAIR], [Stage.REVIEW]),
+    Action.SEE_BANDS: Rule(
+        [Role.AREA_CHAIR], CLOSED, is_committee_view=True, needs_declaration=True
+    ),
+    Action.SEE_SCORES: Rule(CHAIRS, CLOSED, is_committee_view=True, needs_declaration=True),
+    Action.DIRECT_REVIEW: Rule(
+        [Role.PROGRAM_CHAIR], CLOSED, is_committee_view=True, needs_declaration=True
+    ),
+    Action.CHECK_AWARDS: Rule(
+        [Role.PROGRAM_CHAIR],
+        DECIDED,
+        is_committee_view=True,
+        needs_declaration=True,
+        barred_role=Role.AWARD_COMMITTEE,
+    ),
+    Action.READ_REPORT: Rule([Role.ANALYST], DECIDED),
+    Action.REQUEST_ROWS: Rule([Role.ANALYST], DECIDED, needs_declaration=True),
+    Action.RELEASE_ROWS: Rule([Role.PROGRAM_CHAIR], DECIDED),
+}
+
+WHY_NOT_NOW = {
+    Stage.SETUP: "This is not available before the ranking round has opened and closed.",
+    Stage.RANKING: "This is not available while the ranking round is open.",
+    Stage.REVIEW: "This is not available until a program chair confirms the decisions as final.",
+    Stage.DECIDED: "This is no longer available, now that decisions are final.",
+    Stage.DELETED: "This conference's data was deleted on its deletion date.",
+}
+
+
+def conferences_of(user: User) -> QuerySet[Conference]:
+    """Return the conferences in which this user has a role. To them, no other exists."""
+    return Conference.objects.filter(grants__address=user.email).distinct().order_by("-pk")
+
+
+def require_may_create_conferences(user: User) -> None:
+    if not user.may_create_conferences:
+        raise Denied("Only those added with `openrank add-organizer` can create a conference.")
+    _require_second_factor(user)
+
+
+def _require_second_factor(user: User) -> None:
+    if lacks_second_factor(user):
+        raise NeedsSecondFactor("Your role needs a second factor. Set up an authenticator app.")
+
+
+class Access:
+    """One user's standing in one conference. Named operations take it as their first argument."""
+
+    def __init__(self, user: User, conference: Conference) -> None:
+        self.user = user
+        self.conference = conference
+        self.address = user.email
+        grants = conference.grants.filter(address=self.address)
+        self.roles = frozenset(grants.values_list("role", flat=True))
+        self._passed_second_factor = False
+
+    def refusal(self, action: Action) -> str | None:
+        """Say why this user's roles do not offer `action` now, or return None if they do."""
+        rule = RULES[action]
+        if self.roles.isdisjoint(rule.roles):
+            return f"This needs the role of {' or '.join(role.label for role in rule.roles)}."
+        if rule.barred_role in self.roles:
+            return "Members of the award committee cannot see how authors placed their papers."
+        if rule.is_committee_view and not self.conference.advises_committee:
+            return "This conference collects rankings for research only. No chair sees them."
+        if self.conference.stage not in rule.stages:
+            return WHY_NOT_NOW[Stage(self.conference.stage)]
+        return None
+
+    def offers(self, action: Action) -> bool:
+        """For menus. Only `require` also asks for the second factor and the declaration."""
+        return self.refusal(action) is None
+
+    def require(self, action: Action) -> None:
+        if reason := self.refusal(action):
+            raise Denied(reason)
+        if not self._passed_second_factor and self.roles & WITH_SECOND_FACTOR:
+            _require_second_factor(self.user)
+            self._passed_second_factor = True
+        if RULES[action].needs_declaration and self.declared_identities is None:
+            raise NeedsDeclaration(
+                "First say under which other addresses you submitted papers, or that there "
+                "are none."
+            )
+
+    def require_may_give(self, address: str) -> None:
+        """Refuse a role or papers for oneself, once there can be rankings to see."""
+        if self.conference.has_opened and self.is_self(address):
+            raise Denied(
+                "Now that the round has opened, you cannot widen what you see yourself. "
+                "Ask another organizer or program chair."
+            )
+
+    def require_second_person(self, requester: str) -> None:
+        other = Access(User(email=requester), self.conference)
+        if not self.identities.isdisjoint(other.identities):
+            raise Denied("A program chair other than the requester must release this export.")
+
+    def audit(self, event: str, detail: str = "") -> None:
+        audit.record(self.conference, self.address, event, detail)
+
+    def is_self(self, person: str) -> bool:
+        return person in self.identities
+
+    def visible(self, rows: Rows, action: Action) -> Rows:
+        """Narrow rows that have a `paper_id` to the papers this user may see under `action`."""
+        self.require(action)
+        if action is Action.SEE_BANDS:
+            rows = rows.filter(paper_id__in=self._assigned(Role.AREA_CHAIR))
+        elif action is Action.SEE_SCORES and Role.PROGRAM_CHAIR not in self.roles:
+            rows = rows.filter(paper_id__in=self._assigned(Role.SENIOR_AREA_CHAIR))
+        return rows.exclude(paper_id__in=sorted(self.hidden_papers))
+
+    @cached_property
+    def declared_identities(self) -> list[str] | None:
+        declarations = self.conference.declarations.filter(address=self.address)
+        return declarations.values_list("identities", flat=True).first()
+
+    @cached_property
+    def identities(self) -> frozenset[str]:
+        """Every address and platform id known to be this user."""
+        known = {self.address, *(self.declared_identities or ())}
+        merges = self.conference.merges
+        main = merges.filter(alias__in=known).values("person")
+        for pair in merges.filter(Q(person__in=known) | Q(person__in=main)):
+            known |= {pair.alias, pair.person}
+        assigned = self._ever(Assignment).filter(person__in=known).values_list("person_id")
+        authored = self._ever(Authorship).filter(person__in=known).values_list("author_id")
+        return frozenset(known.union(*assigned.union(authored)))
+
+    @cached_property
+    def circle(self) -> frozenset[str]:
+        """This user and their co-authors: whether these responded is hidden from them."""
+        return self.identities.union(*self._coauthorships().values_list("person", "imported_as"))
+
+    @cached_property
+    def hidden_papers(self) -> frozenset[str]:
+        """Own, co-authors' and conflicted papers: nothing derived from rankings shows for them.
+
+        Scores are pooled per author, so a co-author's other paper says something about yours.
+        """
+        near = self._ever(Authorship).filter(person__in=self._coauthorships().values("person"))
+        conflicts = self._ever(Conflict).filter(person_id__in=self.identities)
+        papers = near.values_list("paper_id").union(conflicts.values_list("paper_id"))
+        return frozenset(paper for (paper,) in papers)
+
+    def _coauthorships(self) -> QuerySet[Authorship]:
+        own = self._ever(Authorship).filter(person__in=self.identities)
+        return self._ever(Authorship).filter(paper_id__in=own.values("paper_id"))
+
+    def _assigned(self, role: Role) -> QuerySet[Any]:
+        assignments = Assignment.objects.current(self.conference)
+        # Never by a declared or merged identity, which anyone could claim.
+        own = assignments.filter(person=self.address, imported_as=self.address)
+        return own.filter(role=role).values("paper_id")
+
+    def _ever(self, model: type[Authorship | Assignment | Conflict]) -> QuerySet[Any]:
+        """Rows in force now or when the round closed: a later import cannot lift a conflict."""
+        return model.objects.among(self.conference.batches, self.conference.batches_at_close)

@@ -1,0 +1,11 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from surveys.conferences.deletion import start_due_deletions
+from surveys.jobs.scheduler import tick
+
+
+@receiver(tick)
+def delete_on_the_day(**_: Any) -> None:
+    start_due_deletions()

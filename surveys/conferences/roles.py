@@ -1,0 +1,74 @@
+"""Granting and revoking roles, and staff's declarations of who else they are."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q
+
+from surveys.conferences.models import AuditEntry, Authorship, Declaration, Grant, Role
+from surveys.conferences.policy import Access, Action
+from surveys.conferences.signals import roles_granted
+from surveys.errors import OpenRankError
+
+MAX_IDENTITIES = 50
+
+
+@transaction.atomic
+def grant_roles(access: Access, wanted: Iterable[tuple[str, str]]) -> list[Grant]:
+    """Grant each (address, role) that is not yet held, and return the new grants."""
+    conference = access.conference
+    conference.lock()
+    access.require(Action.MANAGE_ROLES)
+    held = set(conference.grants.values_list("address", "role"))
+    new = sorted({(address.lower(), role) for address, role in wanted} - held)
+    for address, role in new:
+        if role != Role.AWARD_COMMITTEE:
+            access.require_may_give(address)
+    grants = Grant.objects.bulk_create(
+        Grant(conference=conference, address=address, role=role, granted_by=access.address)
+        for address, role in new
+    )
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            conference=conference, actor=access.address, event="role granted", detail=_name(grant)
+        )
+        for grant in grants
+    )
+    if grants:
+        roles_granted.send(sender=None, conference=conference, grants=grants)
+    return grants
+
+
+@transaction.atomic
+def revoke_role(access: Access, grant: Grant) -> None:
+    access.conference.lock()
+    access.require(Action.MANAGE_ROLES)
+    if grant.role == Role.AWARD_COMMITTEE:  # Leaving it opens the award check.
+        access.require_may_give(grant.address)
+    others = access.conference.grants.filter(role=grant.role).exclude(pk=grant.pk)
+    if grant.role in (Role.ORGANIZER, Role.PROGRAM_CHAIR) and not others.exists():
+        raise OpenRankError(f"This is the last {grant.get_role_display()}. Add another one first.")
+    access.audit("role revoked", _name(grant))
+    grant.delete()
+
+
+@transaction.atomic
+def declare_identities(access: Access, identities: Iterable[str]) -> None:
+    """Link other addresses and platform ids to this user, or none. A link cannot be removed."""
+    access.require(Action.VISIT)
+    typed = {name.lower() if "@" in name else name for name in identities}
+    authorships = Authorship.objects.current(access.conference)
+    matches = authorships.filter(Q(author_id__in=typed) | Q(email__in=typed))
+    linked = typed.union(*matches.values_list("imported_as"), access.declared_identities or ())
+    if len(linked) > MAX_IDENTITIES:
+        raise OpenRankError(f"One person can link at most {MAX_IDENTITIES} addresses and ids.")
+    Declaration.objects.update_or_create(
+        conference=access.conference,
+        address=access.address,
+        defaults={"identities": sorted(linked)},
+    )
+    access.audit("identities declared", f"{len(linked)} linked")
+
+
+def _name(grant: Grant) -> str:
+    return f"{grant.address}: {grant.get_role_display()}"

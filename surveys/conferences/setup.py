@@ -1,0 +1,90 @@
+"""Creating a conference and changing its settings."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from surveys.accounts.models import User
+from surveys.conferences import audit
+from surveys.conferences.models import Conference, Grant, Mode, Role
+from surveys.conferences.policy import Access, Action, require_may_create_conferences
+from surveys.conferences.signals import settings_changed
+from surveys.errors import OpenRankError
+
+SETTINGS = (
+    "name",
+    "mode",
+    "review_release",
+    "deletion_date",
+    "lowest_score",
+    "highest_score",
+    "contact_email",
+    "ethics_reference",
+    "privacy_url",
+    "strategy",
+    "weigh_by_confidence",
+)
+FOUNDING_ROLES = (Role.ORGANIZER, Role.PROGRAM_CHAIR, Role.ANALYST)
+RESERVED_SLUGS = {"new"}
+
+
+@transaction.atomic
+def create_conference(user: User, *, slug: str, **settings: Any) -> Conference:
+    require_may_create_conferences(user)
+    conference = Conference(slug=slug.lower(), **settings)
+    if conference.slug in RESERVED_SLUGS:
+        raise OpenRankError(f'The short name "{slug}" is reserved. Choose another.')
+    _check(conference)
+    conference.save()
+    audit.record(conference, user.email, "conference created", f"Mode: {conference.mode}")
+    for role in FOUNDING_ROLES:
+        Grant.objects.create(
+            conference=conference, address=user.email, role=role, granted_by=user.email
+        )
+        audit.record(conference, user.email, "role granted", f"{user.email}: {role.label}")
+    return conference
+
+
+@transaction.atomic
+def change_settings(access: Access, **settings: Any) -> None:
+    conference = access.conference
+    conference.lock()
+    access.require(Action.ORGANIZE)
+    changes = {name: new for name, new in settings.items() if getattr(conference, name) != new}
+    if not changes:
+        return
+    if conference.has_opened:
+        _keep_promises(conference, changes)
+    changed = Conference.objects.get(pk=conference.pk)
+    for name, value in changes.items():
+        setattr(changed, name, value)
+    _check(changed)
+    changed.save(update_fields=list(changes))
+    access.audit("settings changed", "; ".join(f"{name}: {new}" for name, new in changes.items()))
+    settings_changed.send(sender=None, conference=changed, fields=set(changes))
+    conference.refresh_from_db()
+
+
+def _keep_promises(conference: Conference, changes: dict[str, Any]) -> None:
+    """Authors may have read the consent text, so it can now only change in their favour."""
+    if changes.get("mode", Mode.RESEARCH) != Mode.RESEARCH:
+        raise OpenRankError("The round has opened, so the mode can only change to research.")
+    if changes.keys() & {"strategy", "weigh_by_confidence"}:
+        raise OpenRankError("The strategy and the weights were fixed when the round opened.")
+    if changes.get("deletion_date", conference.deletion_date) > conference.deletion_date:
+        raise OpenRankError("Authors were promised the deletion date. It can only come earlier.")
+    if "review_release" in changes and conference.reviews_are_released:
+        raise OpenRankError("The review release has passed, so its date can no longer change.")
+
+
+def _check(conference: Conference) -> None:
+    try:
+        conference.full_clean(exclude=["batches", "batches_at_close"])
+    except ValidationError as error:
+        raise OpenRankError(" ".join(error.messages)) from error
+    if not conference.lowest_score < conference.highest_score:
+        raise OpenRankError("The lowest possible score must be below the highest.")
+    if conference.deletion_date <= max(conference.review_release, timezone.now()).date():
+        raise OpenRankError("The deletion date must be after today and after the review release.")

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from surveys.conferences.views import people, records, settings
+
+urlpatterns = [
+    path("admin/new/", settings.new_conference, name="new_conference"),
+    path("admin/<slug:slug>/settings/", settings.settings, name="settings"),
+    path("admin/<slug:slug>/decisions/", settings.decisions, name="confirm_decisions"),
+    path("admin/<slug:slug>/roles/", people.Grants.as_view(), name="roles"),
+    path("admin/<slug:slug>/roles/grant/", people.grant, name="grant_role"),
+    path("admin/<slug:slug>/roles/<int:grant_id>/revoke/", people.revoke, name="revoke_role"),
+    path("admin/<slug:slug>/identities/", people.identities, name="identities"),
+    path("admin/<slug:slug>/submissions/", records.Submissions.as_view(), name="submissions"),
+    path("admin/<slug:slug>/audit/", records.AuditLog.as_view(), name="audit_log"),
+    path("admin/<slug:slug>/jobs/", records.Jobs.as_view(), name="jobs"),
+]

@@ -1,0 +1,74 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from surveys.conferences.admin import RecordList
+from surveys.conferences.forms import GrantForm, IdentitiesForm
+from surveys.conferences.guards import errors_shown, requires
+from surveys.conferences.models import Grant
+from surveys.conferences.policy import Access, Action
+from surveys.conferences.roles import declare_identities, grant_roles, revoke_role
+
+
+class Grants(RecordList):
+    record = Grant
+    action = Action.MANAGE_ROLES
+    heading = "Roles"
+    empty = "Nobody has a role."
+    change_list_template = "conferences/roles.html"
+    list_display = ("address", "role", "granted_by", "granted_at", "revoke")
+    list_filter = ("role",)
+    search_fields = ("address",)
+
+    def rows(self) -> QuerySet[Any]:
+        return self.access.conference.grants.all()
+
+    @admin.display(description="Change")
+    def revoke(self, grant: Grant) -> str:
+        url = reverse("revoke_role", args=[self.access.conference.slug, grant.pk])
+        return format_html('<a href="{}">Revoke</a>', url)
+
+
+@requires(Action.MANAGE_ROLES)
+def grant(request: HttpRequest, access: Access) -> HttpResponse:
+    form = GrantForm(request.POST or None)
+    if form.is_valid():
+        with errors_shown(form):
+            role, addresses = form.cleaned_data["role"], form.cleaned_data["addresses"]
+            granted = grant_roles(access, [(address, role) for address in addresses])
+            messages.success(request, f"New roles granted: {len(granted)}.")
+            return redirect("roles", access.conference.slug)
+    context = {"title": "Grant a role", "form": form, "button": "Grant and invite"}
+    return render(request, "form_page.html", context)
+
+
+@requires(Action.MANAGE_ROLES)
+def revoke(request: HttpRequest, access: Access, grant_id: int) -> HttpResponse:
+    grant = get_object_or_404(access.conference.grants, pk=grant_id)
+    if request.method == "POST":
+        with errors_shown(request):
+            revoke_role(access, grant)
+            messages.success(request, "The role is revoked.")
+            return redirect("conference", access.conference.slug)
+    lead = f"{grant.address} will no longer be {grant.get_role_display()} of this conference."
+    context = {"title": "Revoke a role", "lead": lead, "button": "Revoke the role"}
+    return render(request, "form_page.html", context)
+
+
+@requires(Action.VISIT)
+def identities(request: HttpRequest, access: Access) -> HttpResponse:
+    form = IdentitiesForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with errors_shown(form):
+            declare_identities(access, form.cleaned_data["identities"])
+            destination = request.GET.get("next", "")
+            if destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None):
+                return redirect(destination)
+            return redirect("conference", access.conference.slug)
+    return render(request, "conferences/identities.html", {"form": form})

@@ -1,0 +1,122 @@
+"""Running one job under a lease, so that it is safe to deliver twice and safe to kill."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from surveys.errors import OpenRankError
+from surveys.jobs.health import record_heartbeat
+from surveys.jobs.models import Job
+from surveys.jobs.queue import dispatch, lease_end, runnable
+
+logger = logging.getLogger(__name__)
+
+UNEXPECTED = "This job failed unexpectedly and changed nothing. The server's log says where."
+
+
+class LeaseLostError(Exception):
+    """Another worker has the job now."""
+
+
+class WaitUntil(Exception):
+    """Raised by a handler to give up its worker and be run again at `moment`."""
+
+    def __init__(self, moment: datetime, message: str) -> None:
+        super().__init__(message)
+        self.moment = moment
+
+
+class Work:
+    """A handler's hold on its job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._held = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
+        self._reported = ("", 0.0)
+
+    def report(self, fraction: float, message: str) -> None:
+        """Show progress. Cheap enough to call in a loop."""
+        last_message, last_time = self._reported
+        if message != last_message or time.monotonic() - last_time > 0.5:
+            self._reported = (message, time.monotonic())
+            self.update(progress=fraction, message=message)
+
+    @contextmanager
+    def finishing(self, message: str = "") -> Iterator[None]:
+        """A transaction in which the job's results and its "done" mark commit together."""
+        with transaction.atomic():
+            self.end(Job.State.DONE, message, progress=1)
+            yield
+
+    def end(self, state: str, message: str, **fields: Any) -> None:
+        self.update(state=state, message=message, finished_at=timezone.now(), **fields)
+
+    def update(self, **fields: Any) -> None:
+        if not self._held.update(**fields):
+            raise LeaseLostError
+
+
+def run_job(job_id: int) -> None:
+    lease = uuid.uuid4()
+    claim = {"lease": lease, "overdue_at": lease_end(), "attempts": F("attempts") + 1}
+    if not runnable().filter(pk=job_id).update(state=Job.State.RUNNING, **claim):
+        return
+    job = Job.objects.get(pk=job_id)
+    job.lease = lease
+    work = Work(job)
+    with suppress(LeaseLostError), _lease_kept(work):
+        _call_handler(work)
+    if job.lane:
+        dispatch(runnable().filter(lane=job.lane))
+
+
+def _call_handler(work: Work) -> None:
+    job = work.job
+    logger.info("Job %s started: %s.", job.pk, job.handler)
+    try:
+        import_string(job.handler)(work, **job.arguments)
+    except LeaseLostError:
+        raise
+    except WaitUntil as wait:
+        later = {"not_before": wait.moment, "overdue_at": wait.moment}
+        work.update(state=Job.State.QUEUED, message=str(wait), attempts=0, **later)
+    except OpenRankError as error:
+        work.end(Job.State.FAILED, str(error))
+    except (OperationalError, InterfaceError):
+        # The database is away or full. The lease runs out, and the sweep tries again.
+        logger.exception("Job %s lost the database.", job.pk)
+        raise LeaseLostError from None
+    except Exception:
+        logger.exception("Job %s failed.", job.pk)
+        work.end(Job.State.FAILED, UNEXPECTED)
+    else:
+        work.end(Job.State.DONE, "", progress=1)  # Does nothing after `finishing`.
+
+
+@contextmanager
+def _lease_kept(work: Work) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(settings.JOB_LEASE_SECONDS / 4):
+            with suppress(LeaseLostError, DatabaseError, InterfaceError):
+                work.update(overdue_at=lease_end())
+                record_heartbeat()
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -1,0 +1,89 @@
+import os
+import shutil
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.conf import settings as django_settings
+from django.db import connection
+from playwright.sync_api import sync_playwright
+
+from openrank.processes import running, worker_command
+from tests.factories import make_conference, make_staff
+from tests.servers import Inbox, free_port
+
+
+@pytest.fixture
+def conference(db):
+    return make_conference()
+
+
+@pytest.fixture
+def organizer(conference):
+    return make_staff(conference, "organizer")
+
+
+@pytest.fixture
+def site(live_server, settings):
+    """The address of a web server in this process, on the test's database."""
+    settings.PUBLIC_URL = live_server.url
+    return live_server.url
+
+
+@pytest.fixture
+def inbox(settings, monkeypatch):
+    """A real SMTP server, to which this process and a `worker` requested after it send."""
+    received = Inbox()
+    server = Controller(received, hostname="127.0.0.1", port=free_port())
+    server.start()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
+    monkeypatch.setenv("EMAIL_URL", f"smtp://{server.hostname}:{server.port}")
+    yield received
+    server.stop()
+
+
+@pytest.fixture
+def worker(transactional_db, monkeypatch):
+    """A real Celery worker and the scheduler, on the test's database. Request `site` first."""
+    name = connection.settings_dict["NAME"]
+    server = urlsplit(os.environ.get("DATABASE_URL", ""))
+    url = f"{server.scheme}://{server.netloc}/{name}" if server.scheme else f"sqlite:///{name}"
+    monkeypatch.setenv("DATABASE_URL", url)
+    monkeypatch.setenv("OPENRANK_URL", django_settings.PUBLIC_URL)
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "openrank.settings")
+    with running([worker_command()], threading.Event()):
+        yield
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("Chromium is not on PATH.")
+    # Playwright keeps an event loop in this thread, which Django mistakes for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Open a page in a fresh browser profile, with Playwright's context options."""
+    contexts = []
+
+    def open_page(**options):
+        contexts.append(chromium.new_context(**options))
+        return contexts[-1].new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

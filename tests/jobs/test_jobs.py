@@ -1,0 +1,113 @@
+import io
+
+import pytest
+from django.utils import timezone
+
+from surveys.errors import OpenRankError
+from surveys.jobs.files import PART_BYTES, delete_files, store_file
+from surveys.jobs.health import worker_is_alive
+from surveys.jobs.models import FilePart, Job, StoredFile
+from surveys.jobs.queue import MAX_ATTEMPTS, enqueue, sweep
+from surveys.jobs.work import UNEXPECTED, WaitUntil, run_job
+from tests.factories import days, run_jobs
+from tests.servers import eventually
+
+pytestmark = pytest.mark.django_db
+
+
+def write(work, name):
+    with work.finishing("Written."):
+        StoredFile.objects.create(conference_id=0, name=name)
+
+
+def write_after_losing_the_lease(work):
+    Job.objects.update(lease=None, state="queued")
+    write(work, "late")
+
+
+def fail(work, expected):
+    with work.finishing():
+        StoredFile.objects.create(conference_id=0, name="half")
+        raise OpenRankError("No reviews.") if expected else KeyError("secret")
+
+
+def wait(work):
+    raise WaitUntil(days(1), "Rate limit.")
+
+
+def queue(handler, **arguments):
+    return enqueue(handler, "Test", conference_id=None, **arguments)
+
+
+def written():
+    return list(StoredFile.objects.order_by("pk").values_list("name", flat=True))
+
+
+def test_a_job_delivered_twice_runs_once():
+    job = queue(write, name="once")
+
+    run_job(job.pk)
+    run_job(job.pk)
+
+    assert written() == ["once"]
+
+
+def test_jobs_in_one_lane_run_oldest_first():
+    queue(write, lane="imports", name="older")
+    newer = queue(write, lane="imports", name="newer")
+
+    run_job(newer.pk)
+    assert written() == []
+
+    run_jobs()
+    assert written() == ["older", "newer"]
+
+
+def test_a_worker_that_lost_its_lease_commits_nothing():
+    run_job(queue(write_after_losing_the_lease).pk)
+
+    assert (written(), Job.objects.get().state) == ([], "queued")
+
+
+@pytest.mark.parametrize(("expected", "message"), [(True, "No reviews."), (False, UNEXPECTED)])
+def test_a_failed_job_leaves_no_result_and_says_why(expected, message):
+    run_job(queue(fail, expected=expected).pk)
+
+    assert written() == []
+    assert Job.objects.values_list("state", "message").get() == ("failed", message)
+
+
+def test_a_waiting_job_says_why_and_is_not_run_early():
+    queue(wait)
+
+    run_jobs()
+
+    assert Job.objects.values_list("state", "message").get() == ("queued", "Rate limit.")
+
+
+@pytest.mark.parametrize(("attempts", "state"), [(1, "queued"), (MAX_ATTEMPTS, "failed")])
+def test_the_sweep_takes_a_job_back_from_a_dead_worker(attempts, state):
+    queue(write, name="x")
+    Job.objects.update(state="running", attempts=attempts, overdue_at=timezone.now())
+
+    sweep()
+
+    assert Job.objects.get().state == state
+
+
+def test_a_stored_file_comes_back_whole_and_is_deleted_whole():
+    content = bytes(range(256)) * (PART_BYTES // 100)
+
+    file = store_file(0, "big", io.BytesIO(content))
+
+    assert (file.read(), file.size) == (content, len(content))
+    delete_files(StoredFile.objects.all())
+    assert not FilePart.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_real_worker_runs_a_job_and_shows_that_it_is_alive(worker):
+    queue(write, name="by the worker")
+
+    assert eventually(written) == ["by the worker"]
+    assert eventually(worker_is_alive)

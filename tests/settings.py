@@ -1,0 +1,22 @@
+"""The production settings, on a throw-away data folder.
+
+With DATABASE_URL and REDIS_URL set, the suite runs on PostgreSQL and Redis.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["OPENRANK_DATA"] = tempfile.mkdtemp(prefix="openrank-tests-")
+os.environ["OPENRANK_URL"] = "http://localhost"
+atexit.register(shutil.rmtree, os.environ["OPENRANK_DATA"], ignore_errors=True)
+
+from openrank.settings import *  # noqa: E402, F403
+from openrank.settings import DATA_FOLDER, DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, not memory: workers in other processes share it.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_FOLDER / "test.sqlite3")}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+MAIL_IS_CONFIGURED = True
