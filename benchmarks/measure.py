@@ -1,0 +1,67 @@
+"""Timing, peak memory and table printing for the benchmarks."""
+
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+OPENRANK = (sys.executable, "-m", "openrank")
+MEGABYTE = 2**20
+
+# A child's peak memory starts at its parent's, so commands are started from this small process.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+@dataclass(frozen=True)
+class ProcessCost:
+    seconds: float
+    megabytes: float
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """Return the shortest of several runs, which is the one least disturbed by other work."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    """Return the most that Python and NumPy allocate at once during a call."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / MEGABYTE
+    finally:
+        tracemalloc.stop()
+
+
+def process_cost(*command: object, repeats: int = 1) -> ProcessCost:
+    """Run a command, start-up included. Return its shortest time and peak resident memory."""
+    launch = [sys.executable, "-c", LAUNCHER, *map(str, command)]
+    runs = [subprocess.check_output(launch).split() for _ in range(repeats)]
+    unit = 1 if sys.platform == "darwin" else 1024
+    return ProcessCost(
+        min(float(seconds) for seconds, _ in runs),
+        max(int(resident) for _, resident in runs) * unit / MEGABYTE,
+    )
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print an aligned Markdown table, ready to paste into the docs."""
+    lines = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    print(f"\n{title}\n")
+    for line in lines:
+        cells = (cell.ljust(width) for cell, width in zip(line, widths, strict=True))
+        print("|", " | ".join(cells), "|", flush=True)
