@@ -9,8 +9,7 @@ import numpy as np
 from scoring.mechanism import ConferenceScores, Rankings, Reviews, ScoringError
 from scoring.mechanism.arrays import Ints
 from surveys.tables import Table, Tables
-
-PHASES = ("pre_rebuttal", "post_rebuttal")
+from surveys.tables.schema import PHASES
 
 
 @dataclass(frozen=True, eq=False)

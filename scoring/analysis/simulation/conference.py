@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.analysis.inputs import PHASES
 from scoring.analysis.simulation import names, survey
 from scoring.analysis.simulation.committee import declare_conflicts
 from scoring.analysis.simulation.graph import AuthorGraph
@@ -16,6 +15,7 @@ from scoring.analysis.simulation.outcomes import Outcomes, decide
 from scoring.mechanism import Rankings
 from scoring.mechanism.arrays import Ints
 from surveys.tables import Table, Tables
+from surveys.tables.schema import PHASES
 
 Columns = dict[str, Any]
 
