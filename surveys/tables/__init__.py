@@ -1,0 +1,19 @@
+"""The canonical tables: how they are held in memory, read, checked and written."""
+
+from surveys.tables.folders import read_folder, read_table
+from surveys.tables.problems import InputError, Problem
+from surveys.tables.table import Table, Tables
+from surveys.tables.writing import csv_text, replace_files, spreadsheet_csv, write_folder
+
+__all__ = [
+    "InputError",
+    "Problem",
+    "Table",
+    "Tables",
+    "csv_text",
+    "read_folder",
+    "read_table",
+    "replace_files",
+    "spreadsheet_csv",
+    "write_folder",
+]

@@ -1,0 +1,145 @@
+"""From the text of a cell to its value. Each parser is called once per distinct text."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from surveys.tables import limits
+from surveys.tables.problems import quoted
+
+Parser = Callable[[str], Any]
+
+_DECIMAL = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(_DECIMAL)
+# "8: accept", "8 - accept", "8 (accept)" and "8. Accept", but not "3-4", "3 or 4" or "8/10".
+_WORDED = re.compile(rf"({_DECIMAL})\s*(?::(?![0-9])|[-=.()]\s*[^\W\d_])")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '’][0-9]{3})+")
+_DASHES = str.maketrans("−–—", "---")
+_ADDRESS = re.compile(r"[^\s@<>,;*]+@[^\s@<>,;*]+")
+_NAMED_ADDRESS = re.compile(r"[^<>@]*<([^<>]+)>")
+
+
+class CellError(ValueError):
+    """A cell that cannot be read. The arguments are the problem and its fix."""
+
+
+def folded(text: str) -> str:
+    """Reduce a header or label to lower-case words: `Paper_ID` and `paper id` are the same."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\ufeff", "")
+    return " ".join(plain.replace("_", " ").replace("-", " ").split())
+
+
+def _plain(text: str) -> str:
+    # A leading apostrophe is how a spreadsheet marks a number as text.
+    return unicodedata.normalize("NFKC", text).translate(_DASHES).removeprefix("'")
+
+
+def number(text: str) -> float:
+    plain = _plain(text)
+    if not _NUMBER.fullmatch(plain):
+        raise CellError(f"{quoted(text)} is not a finite number.", "Write a number, such as 6.5.")
+    if _THOUSANDS.fullmatch(plain):
+        raise CellError(
+            f"The comma in {quoted(text)} could mark decimals or thousands.",
+            "Write it with a decimal point, or without the comma.",
+        )
+    value = float(plain.replace(",", "."))
+    if abs(value) > limits.NUMBER:
+        raise CellError(f"{quoted(text)} is beyond ±{limits.NUMBER:,}.", "Correct the cell.")
+    return value + 0.0  # Turns -0.0 into 0.0.
+
+
+def score(text: str) -> float:
+    """Read `8` or `8: accept`."""
+    worded = _WORDED.match(_plain(text))
+    try:
+        return number(worded[1] if worded else text)
+    except CellError as error:
+        fix = f"{error.args[1]} Leave the cell empty if there is no score."
+        raise CellError(error.args[0], fix) from None
+
+
+def whole(lowest: int, highest: int = limits.NUMBER) -> Parser:
+    def parse(text: str) -> int:
+        plain = _plain(text)
+        if _GROUPED.fullmatch(plain) and not plain.endswith(",000"):
+            plain = re.sub(r"\D", "", plain)
+        digits = re.fullmatch(r"\+?([0-9]{1,10})(?:[.,]0{0,2}|[.,]0{4,})?", plain)
+        if not digits or not lowest <= int(digits[1]) <= highest:
+            span = f"{lowest} to {highest}" if highest < limits.NUMBER else f"{lowest} up"
+            raise CellError(
+                f"{quoted(text)} is not a whole number from {span}.",
+                "Write one, in digits only.",
+            )
+        return int(digits[1])
+
+    return parse
+
+
+def choice(*values: str, aliases: Mapping[str, str] | None = None) -> Parser:
+    known = {folded(value): value for value in values} | dict(aliases or {})
+
+    def parse(text: str) -> str:
+        if folded(text) not in known:
+            raise CellError(f"{quoted(text)} is not known.", f"Write one of: {', '.join(values)}.")
+        return known[folded(text)]
+
+    return parse
+
+
+def flag(text: str) -> bool:
+    word = text.casefold()
+    if word in {"true", "yes", "y", "1", "1.0", "x", "✔", "✓", "wahr", "vrai"}:
+        return True
+    if word in {"false", "no", "n", "0", "0.0", "✘", "✗", "falsch", "faux"}:
+        return False
+    raise CellError(f"{quoted(text)} is neither yes nor no.", "Write true or false.")
+
+
+def is_address(text: str) -> bool:
+    return len(text) <= limits.ID_CHARACTERS and _ADDRESS.fullmatch(text) is not None
+
+
+def address(text: str) -> str:
+    """Read `ada@example.org` or `Ada <ada@example.org>`, in lower case."""
+    named = _NAMED_ADDRESS.fullmatch(text)
+    bare = (named[1] if named else text).strip().lower().removeprefix("mailto:")
+    if not is_address(bare):
+        raise CellError(
+            f"{quoted(text)} is not one email address.",
+            "Correct it, or leave the cell empty if the person has none.",
+        )
+    return bare
+
+
+_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n#")
+_FLOATED_ID = re.compile(r"([0-9]+)[.,]0+")
+_DOTTED_ID = re.compile(r"[0-9]+[.,][0-9]+")
+_RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
+
+
+def id_parser(texts: Sequence[str]) -> Parser | None:
+    """Return a parser that undoes a spreadsheet's damage to these ids, or None if there is none."""
+    too_long = max(map(len, texts), default=0) > limits.ID_CHARACTERS
+    if not too_long and not _SUSPECT_ID.search("\n".join(["", *texts, ""])):
+        return None
+    # Next to 12.1, the id 12.0 means what it says.
+    dotted = any(_DOTTED_ID.fullmatch(text) and not _FLOATED_ID.fullmatch(text) for text in texts)
+
+    def parse(text: str) -> str:
+        if len(text) > limits.ID_CHARACTERS:
+            raise CellError(
+                f"{quoted(text)} is longer than {limits.ID_CHARACTERS} characters.",
+                "Check that this column holds ids.",
+            )
+        if _RUINED_ID.fullmatch(text):
+            raise CellError(
+                f"A spreadsheet has replaced this id with {quoted(text)}.",
+                "Use the original file, or open it with this column's type set to Text.",
+            )
+        floated = _FLOATED_ID.fullmatch(text)
+        return floated[1] if floated and not dotted else text
+
+    return parse

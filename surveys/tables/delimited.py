@@ -1,0 +1,67 @@
+"""CSV and its relatives with semicolons or tabs."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from surveys.tables import limits
+from surveys.tables.problems import refusal
+from surveys.tables.sheets import Grid
+
+_SAVE_AS_UTF8 = 'Save it as "CSV UTF-8" or as an .xlsx workbook.'
+_SAMPLE_CHARACTERS = 200_000
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+
+
+def decode(file: str, content: bytes) -> str:
+    """Return UTF-8, or the UTF-16 that Excel calls Unicode Text, as text."""
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise refusal(file, f"Line {line} is not UTF-8 text.", _SAVE_AS_UTF8) from None
+    if "\0" in text:
+        raise refusal(file, "It holds binary data, not text.", _SAVE_AS_UTF8)
+    return text
+
+
+def read_delimited(file: str, content: bytes) -> Grid:
+    delimiter = _delimiter(decode(file, content)[:_SAMPLE_CHARACTERS])
+    # A stream, since StringIO would hold four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content), newline="")
+    grid = Grid.of(file, _rows(file, lines, delimiter))
+    grid.decimal_comma = delimiter == ";"
+    return grid
+
+
+def _rows(file: str, lines: io.TextIOWrapper, delimiter: str) -> Iterator[list[str]]:
+    count = 0
+    try:
+        # Spaces may follow the separator, as in: 7, "A title, with a comma".
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
+            count += 1
+            yield row
+    except csv.Error as error:
+        if "field limit" in str(error):
+            problem = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
+            fix = "Shorten it, or close the quotation mark that opens it."
+        else:
+            problem = "A quotation mark opens a cell but does not close at its end."
+            fix = 'Put quotes around the whole cell and double those inside it ("").'
+        raise refusal(file, problem, fix, count + 1) from None
+
+
+def _delimiter(sample: str) -> str:
+    """Pick the separator that splits the most rows, and splits them most evenly."""
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
+        widths = Counter(len(row) for row in islice(rows, 100) if len(row) > 1)
+        width, rows_of_that_width = widths.most_common(1)[0] if widths else (0, 0)
+        return widths.total(), rows_of_that_width, width
+
+    return max(",\t;", key=fit)

@@ -1,0 +1,60 @@
+"""Reading canonical files from disk."""
+
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+
+from surveys.tables import limits
+from surveys.tables.delimited import read_delimited
+from surveys.tables.problems import InputError, Problem, raise_any, refusal
+from surveys.tables.schema import SCHEMAS
+from surveys.tables.table import Table, Tables
+from surveys.tables.validation import canonical_draft, validate
+
+
+def read_table(path: str | PathLike[str], name: str) -> Table:
+    """Read one file as the canonical table `name`. Raises InputError with every problem."""
+    return _read(Path(path), name)
+
+
+def read_folder(folder: str | PathLike[str]) -> Tables:
+    """Read the canonical files in a folder or an unpacked export, and ignore all else."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        fix = "Name a folder of canonical files. Unpack an export first."
+        raise refusal(str(folder), "This is not a folder.", fix)
+    paths = {path.name.lower(): path for path in sorted(folder.iterdir())}
+    tables: Tables = {}
+    problems: list[Problem] = []
+    for name in SCHEMAS:
+        if path := paths.get(f"{name}.csv"):
+            try:
+                tables[name] = _read(path, name, may_lack={"title"})  # Exports have no titles.
+            except InputError as error:
+                problems += error.problems
+    raise_any(problems)
+    if not tables:
+        fix = "Name the folder that holds reviews.csv and the others; `openrank convert` makes one."
+        raise refusal(str(folder), "It holds no canonical file.", fix)
+    return tables
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's content. Of a file past the limit, only enough to tell so is read."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise refusal(str(path), f"{error.strerror}.", "Check the path.") from None
+    check_length(path.name, len(content))
+    return content
+
+
+def check_length(file: str, length: int) -> None:
+    if length > limits.FILE_BYTES:
+        problem = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB."
+        raise refusal(file, problem, "Leave out long text, such as abstracts, or split the file.")
+
+
+def _read(path: Path, name: str, may_lack: Collection[str] = ()) -> Table:
+    return validate([canonical_draft(name, read_delimited(path.name, read_bytes(path)), may_lack)])

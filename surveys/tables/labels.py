@@ -1,0 +1,52 @@
+"""What a decision or recommendation label obviously means. Whole labels only, never substrings."""
+
+import re
+
+from surveys.tables.cells import folded
+
+_FORM = r"(?:oral|poster|spotlight|talk|(?:notable )?top [0-9]+ ?%)"
+_KIND = rf"(?:{_FORM}|as|an?|for|paper|presentation|full|long|short|regular|main|[0-9]+)"
+_STRENGTH = r"(?:(?:strong|weak|clear|borderline)(?:ly)? )?"
+_ACCEPTED = re.compile(rf"{_STRENGTH}accept(?:ed)?(?: {_KIND})*|{_FORM}|yes")
+_REJECTED = re.compile(rf"{_STRENGTH}(?:reject(?:ed)?|declined?)|not accepted|no")
+_WITHDRAWN = re.compile(r"withdraw(?:n|al)?(?: submission)?")
+_DESK_REJECTED = re.compile(r"desk ?reject(?:ed|ion)?(?: submission)?")
+_UNDECIDED = {
+    "",
+    "awaiting decision",
+    "no decision",
+    "pending",
+    "submitted",
+    "undecided",
+    "under review",
+    "unspecified",
+}
+
+
+def _words(label: str) -> str:
+    return folded(re.sub(r"[():,\[\]]", " ", label))
+
+
+def means_accepted(label: str) -> bool | None:
+    """Tell whether a label obviously means accepted (True) or not (False). None: ask.
+
+    >>> [means_accepted(label) for label in ("Accept (Oral)", "Desk Reject", "accept?")]
+    [True, False, None]
+    """
+    if _ACCEPTED.fullmatch(_words(label)):
+        return True
+    if _REJECTED.fullmatch(_words(label)) or status_of(label) != "submitted":
+        return False
+    return None
+
+
+def status_of(label: str) -> str:
+    """Return the submission status that a platform's status or decision label implies."""
+    if _WITHDRAWN.fullmatch(_words(label)):
+        return "withdrawn"
+    return "desk_rejected" if _DESK_REJECTED.fullmatch(_words(label)) else "submitted"
+
+
+def is_decision(label: str) -> bool:
+    """Tell a decision from the other things that platforms keep in the same column."""
+    return _words(label) not in _UNDECIDED and status_of(label) != "withdrawn"

@@ -1,0 +1,18 @@
+"""How large an input may be. docs/files.md states the same figures."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 256 * MEGABYTE
+UNPACKED_BYTES = 1024 * MEGABYTE
+# Tables deflate about 10 to 1 and workbook XML up to 50 to 1; bombs reach 1,000 to 1.
+PACKING_RATIO = 200
+ARCHIVE_MEMBERS = 1_000
+ROWS = 2_500_000
+COLUMNS = 2_000
+CELLS = 60_000_000
+CELL_CHARACTERS = 1_000_000
+ID_CHARACTERS = 254
+NESTING = 50
+NUMBER = 10**9
+# The header may stand below a title and notes, but no further down than this.
+HEADER_SEARCH_ROWS = 30

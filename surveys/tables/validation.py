@@ -1,0 +1,142 @@
+"""From text cells to a checked canonical table. Every reader ends here."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from surveys.tables import cells
+from surveys.tables.cells import CellError, Parser, folded
+from surveys.tables.problems import Problem, quoted, raise_any, refusal
+from surveys.tables.schema import SCHEMAS, Column
+from surveys.tables.sheets import Grid, Sheet
+from surveys.tables.table import Table, stack
+
+_DECIMAL_COMMA = re.compile(r"^([+-]?[0-9]+),(?=[0-9])")
+
+
+def draft(name: str, sheet: Sheet, /, **columns: str | list[str] | None) -> Table:
+    """Start a canonical table, still as text, with one row for each of the sheet's.
+
+    Each column is the title of one of the sheet's, or a list of cells, or None to leave it out.
+    """
+    table = Table(name, {}, [sheet.file] * len(sheet), sheet.row_numbers)
+    for column, source in columns.items():
+        if isinstance(source, list):
+            table.columns[column] = source
+        elif source and (title := sheet.find(source)):
+            table.columns[column] = sheet.column(title)
+            table.headers[sheet.file, column] = title
+    for column in _columns_of(table) if sheet.decimal_comma else ():
+        if column.parse in (cells.score, cells.number):
+            pointed = {text: _DECIMAL_COMMA.sub(r"\1.", text) for text in set(table[column.name])}
+            table.columns[column.name] = list(map(pointed.__getitem__, table[column.name]))
+    return table
+
+
+def canonical_draft(name: str, grid: Grid, may_lack: Collection[str] = ()) -> Table:
+    """Take a canonical file's columns by their own names."""
+    schema = SCHEMAS[name]
+    required = [column for column in schema.required if column not in may_lack]
+    if not grid.head:
+        raise refusal(grid.file, "It is empty.", f"It needs the header {','.join(required)}.")
+    known = {folded(column.name) for column in schema.columns}
+    matches = [len(known.intersection(map(folded, row))) for row in grid.head]
+    index = matches.index(max(matches))
+    header = grid.head[index]
+    raise_any(
+        Problem(
+            grid.file,
+            f"This column is missing; the header has {', '.join(map(quoted, header[:12]))}.",
+            f"Add or rename it: {name}.csv needs {', '.join(required)}.",
+            grid.row_numbers[index],
+            column,
+        )
+        for column in required
+        if folded(column) not in map(folded, header)
+    )
+    sheet = grid.below(index)
+    sources = {column.name: column.name for column in schema.columns}
+    if name == "responses":
+        questions = (title for title in sheet.header if title.lower().startswith("q_"))
+        sources |= {title.lower(): title for title in questions}
+    return draft(name, sheet, **sources)
+
+
+def validate(drafts: Sequence[Table]) -> Table:
+    """Type and check the drafts of one table. Raises InputError with every problem."""
+    text = stack(drafts)
+    schema = SCHEMAS[text.name]
+    if schema.subject and not all(text[schema.subject]):
+        text = text.where(text[schema.subject])
+    problems: list[Problem] = []
+    typed = {
+        column.name: _typed(text, column, problems)
+        for column in _columns_of(text)
+        if column.required or not column.filled or any(text[column.name])
+    }
+    table = _without_repeats(replace(text, columns=typed), problems)
+    raise_any(problems)
+    return table
+
+
+def _columns_of(table: Table) -> list[Column]:
+    known = {column.name: column for column in SCHEMAS[table.name].columns}
+    extra = [Column(name) for name in table.columns if name not in known]
+    return [column for column in known.values() if table.has(column.name)] + extra
+
+
+def _typed(table: Table, column: Column, problems: list[Problem]) -> list[Any]:
+    texts = table[column.name]
+    distinct = set(texts)
+    present = [text for text in distinct if text] if "" in distinct or None in distinct else None
+    filled = list(distinct) if present is None else present
+    parsers = [cells.id_parser(filled) if column.is_id else None, column.parse]
+    if present is None and not any(parsers):
+        return texts
+    values, errors = _parse_each(filled, [parse for parse in parsers if parse])
+    if present is not None and (column.filled and (filled or column.required)):
+        errors[""] = errors[None] = ("The cell is empty.", "Fill it in, or delete the row.")
+    if errors:
+        problems += (
+            table.problem(index, column.name, *errors[text])
+            for index, text in enumerate(texts)
+            if text in errors
+        )
+    return list(map(values.get, texts))
+
+
+def _parse_each(
+    texts: Sequence[str], parsers: Sequence[Parser]
+) -> tuple[Mapping[str, Any], dict[str | None, tuple[str, str]]]:
+    values: dict[str, Any] = {}
+    errors: dict[str | None, tuple[str, str]] = {}
+    for text in texts:
+        value = text
+        try:
+            for parse in parsers:
+                value = parse(value)
+            values[text] = value
+        except CellError as error:
+            errors[text] = error.args
+    return values, errors
+
+
+def _without_repeats(table: Table, problems: list[Problem]) -> Table:
+    schema = SCHEMAS[table.name]
+    key = [column for column in schema.key if table.has(column)]
+    # Hashes settle the usual case without keeping a tuple for each row.
+    if len(set(map(hash, table.rows(*key)))) == len(table):
+        return table
+    first: dict[tuple[Any, ...], int] = {}
+    keep = []
+    for index, values in enumerate(table.rows(*key)):
+        earlier = index if None in values else first.setdefault(values, index)
+        keep.append(earlier == index)
+        if earlier != index and schema.repeated:
+            place = f"row {table.row_of(earlier)}"
+            if table.file_of(earlier) != table.file_of(index):
+                place = f"{table.file_of(earlier)}, {place}"
+            problem = f"{schema.repeated}: {quoted(values[-1])} is also in {place}."
+            problems.append(table.problem(index, key[-1], problem, "Keep one of the two."))
+    return table.where(keep)
