@@ -1,0 +1,76 @@
+"""`openrank evaluate`: the evidence report, from files and with no database."""
+
+from pathlib import Path
+
+import click
+
+from scoring.analysis.evaluation import MOST_SPLITS, evaluate
+from scoring.report import report_files
+from surveys.errors import OpenRankError
+from surveys.tables import read_folder, replace_files
+
+STEPS = 100
+# The share of the progress bar at which reading ends, and at which drawing starts.
+READ, ANALYSED = 0.1, 0.9
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for report.html, results.json and tables/.",
+)
+@click.option(
+    "--splits",
+    type=click.IntRange(1, MOST_SPLITS),
+    default=100,
+    show_default=True,
+    help="How often reviews are dealt into shown and held out.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    show_default=True,
+    help="The same seed gives the same bytes.",
+)
+@click.option("--title", default="Did authors' rankings help?", help="The page's heading.")
+def command(folder: Path, out: Path, splits: int, seed: int, title: str) -> None:
+    """Write the evidence report for FOLDER, which holds canonical files or an unpacked export.
+
+    reviews.csv and rankings.csv suffice. The report says what other files would add.
+    """
+    stderr = click.get_text_stream("stderr")
+    with click.progressbar(
+        length=STEPS,
+        file=stderr,
+        hidden=not stderr.isatty(),
+        width=20,
+        show_eta=False,
+        item_show_func=lambda step: step,
+        update_min_steps=0,
+    ) as bar:
+
+        def show(done: float, step: str) -> None:
+            bar.update(round(done * STEPS) - bar.pos, step)
+
+        show(0, "Reading files")
+        tables = read_folder(folder)
+        for name in ("reviews", "rankings"):
+            if name not in tables:
+                raise OpenRankError(
+                    f"{folder / name}.csv is missing. The report needs reviews.csv and "
+                    "rankings.csv. `openrank convert` makes reviews.csv from a platform's export."
+                )
+        results = evaluate(
+            tables,
+            splits=splits,
+            seed=seed,
+            progress=lambda done, step: show(READ + done * (ANALYSED - READ), step),
+        )
+        show(ANALYSED, "Drawing charts")
+        replace_files(out, report_files(results, title=title))
+        show(1, "Done")
+    click.echo(f"{results.headline}\nReport: {out / 'report.html'}")

@@ -1,0 +1,1 @@
+"""Evaluation, controls, other estimators and simulation. Start at `evaluation.evaluate`."""

@@ -1,0 +1,63 @@
+"""Run every analysis on a conference's canonical tables."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from scoring.analysis.estimators import LABELS
+from scoring.analysis.results import Accuracy, Note, Results, Section, UnavailableError, value_of
+from scoring.analysis.sections import ANALYSES
+from scoring.analysis.sections.summary import headline
+from scoring.analysis.study import Study
+from scoring.mechanism import ScoringError
+from scoring.mechanism.arrays import ConvergenceError
+from surveys.tables import Tables
+
+MOST_SPLITS = 10_000
+
+
+def evaluate(
+    tables: Tables,
+    *,
+    splits: int = 100,
+    seed: int = 0,
+    progress: Callable[[float, str], None] | None = None,
+) -> Results:
+    """Find out whether authors' rankings carried information, and what it was worth.
+
+    Only `reviews` is required: an analysis that lacks its data says what to import. `splits` is
+    how often reviews are dealt into shown and held out. `progress` gets the share done and the
+    title of the next analysis. Results depend on the seed and on the rows and their order, never
+    on how ids are spelled, and hold no id and no figure that rests on fewer than five people.
+    """
+    if not 1 <= splits <= MOST_SPLITS:
+        raise ScoringError(f"The number of splits must be from 1 to {MOST_SPLITS:,}, not {splits}.")
+    if seed < 0:
+        raise ScoringError(f"The seed must be 0 or more, not {seed}.")
+    if "reviews" not in tables or not len(tables["reviews"]):
+        raise ScoringError("There are no reviews to evaluate. Import reviews.csv first.")
+
+    report = progress or (lambda done, title: None)
+    study, sections = Study(tables, splits, seed), list[Section]()
+    work, done = sum(analysis.work for analysis in ANALYSES), 0.0
+    for analysis in ANALYSES:
+        report(done / work, analysis.title)
+        try:
+            body = analysis.function(study)
+        except (UnavailableError, ConvergenceError) as reason:
+            body = [Note(str(reason))]
+        sections.append(Section(analysis.function.__name__, analysis.chapter, analysis.title, body))
+        done += analysis.work
+    results = Results(splits, seed, headline(study), study.verdict, _accuracies(study), sections)
+    report(1.0, "Done")
+    return results
+
+
+def _accuracies(study: Study) -> dict[str, Accuracy]:
+    accuracies, papers = dict.fromkeys(LABELS, Accuracy()), study.holdout().papers
+    if papers.enough(np.ones(len(papers), dtype=bool)):
+        trial = study.every_estimator
+        for name in trial.errors:
+            figures = trial.mse(name), trial.mae(name), trial.cut(name)
+            accuracies[name] = Accuracy(*map(value_of, figures))
+    return accuracies

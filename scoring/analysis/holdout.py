@@ -1,0 +1,160 @@
+"""The proxy protocol: show an estimator some of each paper's reviews, and judge it by the rest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from scoring.analysis.orders import top
+from scoring.analysis.results import Figure
+from scoring.analysis.samples import Sample
+from scoring.mechanism import Mechanism, Rankings, Reviews
+from scoring.mechanism.arrays import Bools, Floats, Ints, starts_of
+
+TOP_SHARE = 0.3
+CELLS_PER_BATCH = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """All that an estimator sees of a batch of splits. Arrays are (split, paper, review)."""
+
+    review: Ints
+    """Positions in `Holdout.reviews`."""
+    score: Floats
+    weight: Floats
+    rng: np.random.Generator
+
+    @cached_property
+    def raw(self) -> Floats:
+        return self.score.mean(axis=2)
+
+
+Estimator = Callable[[Shown], Floats]
+"""Returns a score for each split and paper."""
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """One estimator's record on ranked papers. Repeated splits are averaged within each paper."""
+
+    squared: Floats
+    absolute: Floats
+    picked: Floats
+    """Per paper: how often it was in the estimator's top share."""
+    hit: Floats
+    """Per paper: how often it was also in the held-out reviews' top share."""
+    first_split: Floats
+    """Per paper: the signed error in one split, for the original study's tests."""
+    by_split: Floats
+    """Per split: the mean squared error."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Several estimators' errors on the same splits."""
+
+    papers: Sample
+    errors: dict[str, Errors]
+
+    def mse(self, name: str) -> Figure:
+        return self.papers.mean(self.errors[name].squared)
+
+    def mae(self, name: str) -> Figure:
+        return self.papers.mean(self.errors[name].absolute)
+
+    def cut(self, name: str, beyond: str = "raw", among: Bools | None = None) -> Figure:
+        """Return how much lower one estimator's MSE is than another's, as a share of raw's."""
+        saved = self.errors[beyond].squared - self.errors[name].squared
+        among = np.ones(len(saved), dtype=bool) if among is None else among
+        return self.papers.ratio(saved, self.errors["raw"].squared, among)
+
+    def hit_rate(self, name: str) -> float:
+        return float(self.errors[name].hit.sum() / self.errors[name].picked.sum())
+
+    def hit_gain(self, name: str, beyond: str = "raw") -> Figure:
+        ours, theirs = self.errors[name], self.errors[beyond]
+        # Each pick displaces another. Charging it the base rate leaves the total unchanged and
+        # takes that dependence out of the interval.
+        gain = ours.hit - theirs.hit - TOP_SHARE * (ours.picked - theirs.picked)
+        return self.papers.ratio(gain, np.full(len(gain), ours.picked.mean()))
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """The papers that have more than `shown` reviews, numbered from 0."""
+
+    numbers: Ints
+    """Per paper: its number among all the papers scored in the phase."""
+    review_numbers: Ints
+    """Per review: its position among all the phase's reviews."""
+    reviews: Reviews
+    mechanism: Mechanism
+    shown: int
+    truth: Floats
+    """Per review: the score that counts when it is held out."""
+    papers: Sample
+    """The ranked papers, on which estimators are judged."""
+
+    @classmethod
+    def of(cls, reviews: Reviews, rankings: Rankings, papers: Sample, shown: int = 1) -> "Holdout":
+        """`papers` has a row for every paper in `reviews`."""
+        usable = reviews.counts > shown
+        kept, mechanism = reviews.among(usable), Mechanism(rankings.among(usable))
+        numbers, review_numbers = np.flatnonzero(usable), np.flatnonzero(usable[reviews.paper])
+        judged = papers.take(numbers[mechanism.rankings.ranked])
+        return cls(numbers, review_numbers, kept, mechanism, shown, kept.score, judged)
+
+    @property
+    def rankings(self) -> Rankings:
+        return self.mechanism.rankings
+
+    def showing(self, scores: Floats) -> "Holdout":
+        """Show estimators these scores, one per review, and still judge by the real ones."""
+        return replace(self, reviews=replace(self.reviews, score=scores))
+
+    def splits(self, count: int, seed: int) -> Iterator[tuple[Shown, Floats]]:
+        """Yield batches of shown reviews, each with the means of the reviews held out."""
+        reviews, counts = self.reviews, self.reviews.counts
+        by_paper, starts = np.argsort(reviews.paper, kind="stable"), starts_of(counts)
+        totals = np.bincount(reviews.paper, self.truth)
+        draws, extras = np.random.default_rng(seed).spawn(2)
+        step = max(1, CELLS_PER_BATCH // max(1, len(counts)))
+        for first in range(0, count, step):
+            lots = draws.random((min(step, count - first), len(counts), self.shown))
+            review = by_paper[starts[:, None] + _distinct_positions(lots, counts)]
+            proxy = (totals - self.truth[review].sum(axis=2)) / (counts - self.shown)
+            yield Shown(review, reviews.score[review], reviews.weight[review], extras), proxy
+
+    def run(self, estimators: Mapping[str, Estimator], *, splits: int, seed: int) -> Trial:
+        """Judge estimators on ranked papers. The same seed draws the same splits."""
+        ranked = np.flatnonzero(self.rankings.ranked)
+        places = max(1, round(TOP_SHARE * len(ranked)))
+        sums = {name: np.zeros((4, len(ranked))) for name in estimators}
+        by_split: dict[str, list[Floats]] = {name: [] for name in estimators}
+        first_split: dict[str, Floats] = {}
+        for shown, every_proxy in self.splits(splits, seed):
+            proxy = every_proxy.take(ranked, axis=1)
+            favoured = top(proxy, places)
+            for name, estimator in estimators.items():
+                estimate = estimator(shown).take(ranked, axis=1)
+                error, picked = estimate - proxy, top(estimate, places)
+                measures = error**2, np.abs(error), picked, picked * favoured
+                sums[name] += [measure.sum(axis=0) for measure in measures]
+                by_split[name].append(measures[0].mean(axis=1))
+                first_split.setdefault(name, error[0])
+        errors = {}
+        for name, total in sums.items():
+            squared, absolute, picked, hit = total / splits
+            each = np.concatenate(by_split[name])
+            errors[name] = Errors(squared, absolute, picked, hit, first_split[name], each)
+        return Trial(self.papers, errors)
+
+
+def _distinct_positions(lots: Floats, counts: Ints) -> Ints:
+    """Turn uniform lots into positions among each paper's reviews, drawn without replacement."""
+    positions = (lots * (counts[:, None] - np.arange(lots.shape[2]))).astype(np.intp)
+    for later in range(lots.shape[2] - 2, -1, -1):
+        positions[..., later + 1 :] += positions[..., later + 1 :] >= positions[..., later, None]
+    return positions

@@ -1,0 +1,66 @@
+"""Measures of order: within rankings, and at the top of a list. Ties always share the credit."""
+
+import numpy as np
+
+from scoring.mechanism import Rankings
+from scoring.mechanism.arrays import Floats, Ints, run_lengths
+
+
+def tidy(scores: Floats) -> Floats:
+    """Round away arithmetic noise, so that equal means compare as ties."""
+    return scores.astype(np.float32).astype(np.float64)
+
+
+def net_wins(rankings: Rankings) -> Floats:
+    """Per entry: the number of papers ranked below it, minus the number ranked above it."""
+    tiers = run_lengths(rankings.ranking, rankings.rank)
+    above = rankings.rank - 1
+    below = rankings.lengths[rankings.ranking] - above - np.repeat(tiers, tiers)
+    return (below - above).astype(float)
+
+
+def total_by_ranking(rankings: Rankings, per_entry: Floats) -> Floats:
+    return np.bincount(rankings.ranking, per_entry, minlength=len(rankings)).astype(float)
+
+
+def mean_or_nan(total: Floats, count: Floats) -> Floats:
+    return np.divide(total, count, out=np.full(len(total), np.nan), where=count > 0)
+
+
+def agreement(rankings: Rankings, scores: Floats) -> Floats:
+    """Per ranking: the share of its ordered pairs that the scores order alike. NaN if none."""
+    better, worse = rankings.pairs()
+    score = tidy(scores)[rankings.paper]
+    credit = (np.sign(score[better] - score[worse]) + 1) / 2
+    ranking, count = rankings.ranking[better], len(rankings)
+    return mean_or_nan(np.bincount(ranking, credit, count), np.bincount(ranking, None, count) * 1.0)
+
+
+def largest_in_ranking(rankings: Rankings, per_paper: Floats) -> Floats:
+    """Per entry: 1 if its paper has the ranking's largest value, divided among those that tie."""
+    value = tidy(np.nan_to_num(per_paper, nan=-np.inf, neginf=-np.inf))[rankings.paper]
+    leads = value == np.maximum.reduceat(value, rankings.starts)[rankings.ranking]
+    return leads / total_by_ranking(rankings, leads * 1.0)[rankings.ranking]
+
+
+def top(scores: Floats, count: int) -> Floats:
+    """Per paper, in each row of scores: its chance of being in the top `count`, ties by lot."""
+    score = tidy(scores)
+    cutoff = np.partition(score, -count, axis=-1)[..., -count, None]
+    above, level = score > cutoff, score == cutoff
+    places_left = count - above.sum(axis=-1, keepdims=True)
+    return above + level * (places_left / level.sum(axis=-1, keepdims=True))
+
+
+def contradictions(rankings: Rankings) -> tuple[Ints, Ints, Floats, Floats]:
+    """Return each ordered pair's entries (better, worse), and two counts of other rankings.
+
+    The first is how many order the same two papers the opposite way, the second either way.
+    """
+    better, worse = rankings.pairs()
+    above, below = rankings.paper[better], rankings.paper[worse]
+    key = np.minimum(above, below) * rankings.n_papers + np.maximum(above, below)
+    _, pair, total = np.unique(key, return_inverse=True, return_counts=True)
+    ascending = np.bincount(pair, above < below)[pair]
+    against = np.where(above < below, total[pair] - ascending, ascending)
+    return better, worse, against, total[pair] - 1.0

@@ -1,0 +1,201 @@
+"""What an evaluation found, as plain data: sentences, tables and chart specifications."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from surveys.errors import OpenRankError
+
+
+class Hidden(Enum):
+    """Stands in for a figure that rests on too few people."""
+
+    HIDDEN = "suppressed"
+
+
+HIDDEN = Hidden.HIDDEN
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and, where the data allow one, its 95% interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the whole interval lies on that side of zero, else 0."""
+        if self.low is None or self.high is None:
+            return 0
+        return (self.low > 0) - (self.high < 0)
+
+
+Figure = Estimate | Hidden | None
+"""None where a figure is undefined, such as a cut in an error of zero."""
+Cell = Figure | str | int | float
+Style = Literal["text", "count", "number", "percent", "p"]
+
+
+def value_of(cell: Cell) -> float | None:
+    if isinstance(cell, Estimate):
+        return cell.value
+    return cell if isinstance(cell, int | float) else None
+
+
+def sign_of(figure: Cell) -> int:
+    return figure.sign if isinstance(figure, Estimate) else 0
+
+
+def written(cell: Cell, style: Style = "number") -> str:
+    """Write a cell for a reader, without its interval."""
+    if isinstance(cell, str):
+        return cell
+    value = value_of(cell)
+    if value is None:
+        return "withheld" if cell is HIDDEN else "–"
+    if style == "p":
+        return "below 0.001" if value < 0.001 else f"{value:.3f}"
+    layout = {"count": "z,.0f", "percent": "z.1%"}.get(style, "z,.2f")
+    return format(value, layout).replace("-", "−")
+
+
+def written_interval(cell: Cell, style: Style = "number") -> str:
+    if not isinstance(cell, Estimate) or cell.low is None:
+        return ""
+    return f"{written(cell.low, style)} to {written(cell.high, style)}"
+
+
+def quoted(cell: Cell, style: Style = "number") -> str:
+    """Write a figure with its interval, for use in a sentence."""
+    interval = written_interval(cell, style)
+    return f"{written(cell, style)} ({interval})" if interval else written(cell, style)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """What `scoring.report.charts.chart_svg` draws. Each series has one cell per category.
+
+    `bars` and `dots` list the categories downward, `columns` and `lines` across. Cells without a
+    value are left blank, and an `Estimate` gets its interval.
+    """
+
+    kind: Literal["bars", "dots", "columns", "lines"]
+    title: str
+    categories: Sequence[str]
+    series: dict[str, Sequence[Cell]]
+    value_label: str = ""
+    category_label: str = ""
+    style: Style = "number"
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table whose first column names the rows. `key` names its CSV file."""
+
+    key: str
+    caption: str
+    columns: dict[str, Style]
+    rows: Sequence[Sequence[Cell]]
+
+    def column(self, name: str) -> list[Cell]:
+        position = list(self.columns).index(name)
+        return [row[position] for row in self.rows]
+
+    def cell(self, row: str, column: str) -> Cell:
+        return self.column(column)[[cells[0] for cells in self.rows].index(row)]
+
+    def records(self) -> list[dict[str, str | float | None]]:
+        """Return flat rows, as for `pandas.DataFrame`. An interval gets two columns of its own."""
+        flat: dict[str, list[str | float | None]] = {}
+        for name in self.columns:
+            cells = self.column(name)
+            flat[name] = [_plain(cell) for cell in cells]
+            if any(written_interval(cell) for cell in cells):
+                for end in ("low", "high"):
+                    flat[f"{name} (95% {end})"] = [getattr(cell, end, None) for cell in cells]
+        return [dict(zip(flat, row, strict=True)) for row in zip(*flat.values(), strict=True)]
+
+    def chart(
+        self,
+        kind: Literal["bars", "dots", "columns", "lines"],
+        title: str,
+        *columns: str,
+        value_label: str = "",
+    ) -> Chart:
+        """Chart some columns, so that the picture can show nothing that the table withholds."""
+        return Chart(
+            kind,
+            title,
+            categories=[str(row[0]) for row in self.rows],
+            series={name: self.column(name) for name in columns},
+            value_label=value_label or columns[0],
+            category_label=next(iter(self.columns)) if kind in ("columns", "lines") else "",
+            style=self.columns[columns[0]],
+        )
+
+
+def _plain(cell: Cell) -> str | float | None:
+    if isinstance(cell, Hidden):
+        return cell.value
+    return cell if isinstance(cell, str) else value_of(cell)
+
+
+@dataclass(frozen=True)
+class Note:
+    """Says why an analysis, or a part of one, is absent, and what would supply it."""
+
+    text: str
+
+
+class UnavailableError(OpenRankError):
+    """Raised by an analysis that lacks its data. The message becomes its section's `Note`."""
+
+
+Body = list[str | Note | Chart | ResultTable]
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    chapter: str
+    title: str
+    body: Body
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the rankings carried information. The figures are None if too few ranked."""
+
+    answer: Literal["informative", "no_evidence", "too_few"]
+    p_value: float | None = None
+    score_gap: float | None = None
+    """By how much, on average, a paper outscored one that its author ranked below it."""
+    shuffled_gap: float | None = None
+    """The gap that 95% of the shuffles stayed below."""
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """One estimator's errors against held-out reviews. None if too few people ranked."""
+
+    proxy_mse: float | None = None
+    proxy_mae: float | None = None
+    mse_reduction: float | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    splits: int
+    seed: int
+    headline: str
+    verdict: Verdict
+    estimators: dict[str, Accuracy]
+    sections: list[Section]
+
+    @property
+    def tables(self) -> dict[str, ResultTable]:
+        parts = (part for section in self.sections for part in section.body)
+        return {part.key: part for part in parts if isinstance(part, ResultTable)}

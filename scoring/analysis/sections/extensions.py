@@ -1,0 +1,164 @@
+"""Methods beyond the original study: the posterior, confidence weights and screening."""
+
+import numpy as np
+
+from scoring.analysis import estimators
+from scoring.analysis.holdout import Estimator, Shown
+from scoring.analysis.orders import contradictions
+from scoring.analysis.people import as_numbers
+from scoring.analysis.posterior import fit_variances
+from scoring.analysis.results import (
+    Body,
+    Cell,
+    Note,
+    ResultTable,
+    UnavailableError,
+    quoted,
+    written,
+)
+from scoring.analysis.samples import FEWEST_PEOPLE
+from scoring.analysis.sections.shared import CUT, by_sign, percent_columns
+from scoring.analysis.study import Study
+from scoring.mechanism import Mechanism, Rankings
+from scoring.mechanism.arrays import Bools, Floats
+
+LOW_CONFIDENCE = 2
+HASTY_SECONDS = 30
+
+
+def posterior(study: Study) -> Body:
+    trial = study.trial
+    if "posterior" not in trial.errors:
+        raise UnavailableError("The posterior did not converge on these data, so it is left out.")
+    whole, shrunk = trial.cut("posterior"), trial.cut("shrinkage_only")
+    added = trial.cut("posterior", beyond="shrinkage_only")
+    trust = fit_variances(study.reviews, study.rankings).trust
+    finding = by_sign(
+        added,
+        "Shrinkage alone gives much of such a gain",
+        "Shrinkage alone did better",
+        "Shrinkage alone did about as well",
+    )
+    return [
+        "The posterior is a statistical model of reviews and rankings together. It shrinks every "
+        "score toward the mean, and learns from the data how far to trust authors: here "
+        f"{trust:.2f}, where 0 ignores them and 1 takes their order as fact.",
+        f"It cut the error by {quoted(whole, 'percent')}. {finding}: it cut "
+        f"{written(shrunk, 'percent')}, which leaves {quoted(added, 'percent')} to the rankings. "
+        "Nobody has proved that the posterior rewards honest rankings, so committees never see it.",
+        ResultTable(
+            "posterior",
+            "What the rankings add to shrinkage",
+            {"Score": "text"} | percent_columns([CUT, "Gain in right picks"]),
+            [
+                ["Posterior", whole, trial.hit_gain("posterior")],
+                ["Shrinkage only", shrunk, trial.hit_gain("shrinkage_only")],
+                ["Difference", added, trial.hit_gain("posterior", beyond="shrinkage_only")],
+            ],
+        ),
+    ]
+
+
+def weights(study: Study) -> Body:
+    study.table("reviews", "confidence")
+    if np.ptp(study.reviews.weight) == 0:
+        raise UnavailableError("All reviews have the same confidence, so weights change nothing.")
+    holdout = study.judged(study.holdout(shown=2))
+
+    def weighted_raw(shown: Shown) -> Floats:
+        return np.average(shown.score, axis=2, weights=shown.weight)
+
+    def weighted_fit(shown: Shown) -> Floats:
+        total = shown.weight.sum(axis=2)
+        return holdout.mechanism.scores(weighted_raw(shown), "simple_averaging", weights=total)
+
+    compared: dict[str, Estimator] = {
+        "raw": estimators.raw,
+        "Raw, weighted": weighted_raw,
+        "Fitted": estimators.isotonic(holdout.mechanism),
+        "Fitted, weighted": weighted_fit,
+        "Shuffled rankings": estimators.shuffled(holdout.mechanism),
+        "Shrinkage only": estimators.shrinkage(holdout),
+    }
+    trial = study.run(holdout, compared)
+    unweighted = {"Raw, weighted": "raw", "Fitted, weighted": "Fitted"}
+    gains = {name: trial.cut(name, beyond=plain) for name, plain in unweighted.items()}
+    on_raw, on_fitted = (
+        by_sign(gain, "helped", "hurt", "made no clear difference to") for gain in gains.values()
+    )
+    return [
+        f"Giving confident reviewers more weight {on_raw} raw scores, and {on_fitted} fitted "
+        "scores. Two reviews of each paper are shown here, so that there is something to weigh, "
+        "and the held-out reviews are not weighted.",
+        ResultTable(
+            "confidence_weights",
+            "Error with and without confidence weights",
+            {"Score": "text"} | percent_columns([CUT, "Of which from weights"]),
+            [[name, trial.cut(name), gains.get(name)] for name in list(compared)[1:]],
+        ),
+    ]
+
+
+def doubtful(study: Study, rankings: Rankings) -> dict[str, Bools]:
+    """Per rule and ranking: whether to leave it out. No rule reads a review."""
+    better, _, against, others = contradictions(rankings)
+    opposed, compared = (
+        np.bincount(rankings.ranking[better], count, len(rankings)) for count in (against, others)
+    )
+    confidence, seconds = (
+        as_numbers(study.people.answers(column)[rankings.owner])
+        for column in ("q_confidence", "seconds_spent")
+    )
+    return {
+        f"Confidence of {LOW_CONFIDENCE} or less": confidence <= LOW_CONFIDENCE,
+        f"Made in under {HASTY_SECONDS} seconds": seconds < HASTY_SECONDS,
+        "Contradicted by co-authors in half of the shared pairs": (opposed > 0)
+        & (2 * opposed >= compared),
+    }
+
+
+def screening(study: Study) -> Body:
+    holdout = study.judged(study.holdout())
+    compared, left_out = {"raw": estimators.raw}, {}
+    rules = {"None": np.zeros(len(holdout.rankings), dtype=bool)} | doubtful(
+        study, holdout.rankings
+    )
+    for rule, out in rules.items():
+        if rule == "None" or min(out.sum(), (~out).sum()) >= FEWEST_PEOPLE:
+            mechanism, left_out[rule] = Mechanism(holdout.rankings.select(~out)), int(out.sum())
+            compared[rule] = estimators.isotonic(mechanism)
+            compared[f"shuffled {rule}"] = estimators.shuffled(mechanism)
+    absent = Note(
+        "A rule is shown only if it leaves out at least five rankings and keeps five. Rules on "
+        "confidence and haste need the columns q_confidence and seconds_spent in responses.csv."
+    )
+    if len(left_out) == 1:
+        return [absent]
+    trial = study.run(holdout, compared)
+    rows: list[list[Cell]] = [
+        [
+            rule,
+            count or None,
+            trial.cut(rule),
+            trial.cut(f"shuffled {rule}"),
+            trial.cut(rule, beyond="None") if count else None,
+        ]
+        for rule, count in left_out.items()
+    ]
+    findings = [
+        f"“{row[0]}” {by_sign(row[4], 'helped', 'hurt', 'made no clear difference')}"
+        for row in rows[1:]
+    ]
+    return [
+        f"Would scores be better without some rankings? The rule {'; '.join(findings)}. All rules "
+        "are judged on the same papers. None reads a review, and none changes the committee's "
+        f"scores. Shrinkage alone cuts {quoted(study.trial.cut('shrinkage_only'), 'percent')}.",
+        ResultTable(
+            "screening",
+            f"{CUT} when rankings are left out",
+            {"Left out": "text", "Rankings": "count"}
+            | percent_columns(["Simple averaging", "Shuffled rankings", "Change from keeping all"]),
+            rows,
+        ),
+        *([absent] if len(left_out) < len(rules) else []),
+    ]

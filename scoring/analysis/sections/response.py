@@ -1,0 +1,218 @@
+"""Who responded, when, and what they answered."""
+
+import numpy as np
+
+from scoring.analysis.groups import Groups, bands, categories, quantile_edges
+from scoring.analysis.inputs import prepare
+from scoring.analysis.orders import mean_or_nan, tidy
+from scoring.analysis.people import Answers, as_numbers, given
+from scoring.analysis.results import HIDDEN, Body, Cell, ResultTable, UnavailableError, quoted
+from scoring.analysis.sections.outcomes import extremes
+from scoring.analysis.sections.shared import by_sign, percent_columns
+from scoring.analysis.study import Study
+from scoring.mechanism import Rankings
+from scoring.mechanism.arrays import Bools
+
+QUESTIONS = {
+    "q_confidence": "How confident are you in your ranking? (1 to 5)",
+    "q_same_if_used": "Would you give the same ranking if it were used for decisions?",
+    "q_probability": "How likely is your lowest-ranked paper to be rated at least as high as your "
+    "highest-ranked? (%)",
+}
+
+
+def _invited(study: Study) -> Bools:
+    """Without responses, only those with several papers can be seen to respond: by a ranking."""
+    study.table("authorships")
+    return study.people.submissions >= (1 if "responses" in study.tables else 2)
+
+
+def rate(study: Study) -> Body:
+    people, invited = study.people, _invited(study)
+    sample, responded = people.sample, people.responded
+    overall = sample.share(responded, invited)
+    if overall is HIDDEN:
+        raise UnavailableError("Withheld: fewer than five responded, or fewer than five did not.")
+    groups = bands(
+        np.where(invited, people.submissions, np.nan),
+        (2, 3, 4, 6, 10),
+        lambda group: sample.enough(group & responded) and sample.enough(group & ~responded),
+        whole=True,
+    )
+    table = ResultTable(
+        "response_rate",
+        "Response rate by number of submissions",
+        {"Submissions": "text", "Authors": "count", "Responded": "percent"},
+        [[label, sample.count(group), sample.share(responded, group)] for label, group in groups],
+    )
+    who = "all authors" if "responses" in study.tables else "authors with several papers"
+    return [
+        f"Of {who}, {quoted(overall, 'percent')} responded. At ICML 2023, 30.4% of all did.",
+        table.chart("columns", table.caption, "Responded"),
+        table,
+    ]
+
+
+def bias(study: Study) -> Body:
+    people, invited = study.people, _invited(study)
+    scored = people.scored_papers
+    score = mean_or_nan(scored @ study.raw, scored @ np.ones(len(study.raw)))
+    sides = invited & people.responded, invited & ~people.responded
+    rows: list[list[Cell]] = []
+    measures = {"Mean raw score of their papers": score, "Submissions": people.submissions}
+    for label, values in measures.items():
+        difference = people.sample.difference(values, *sides)
+        if difference is HIDDEN:
+            raise UnavailableError("Too few to tell. This needs five people on each side.")
+        rows.append([label, *(people.sample.mean(values, side) for side in sides), difference])
+    finding = by_sign(
+        rows[0][3],
+        "Respondents' papers scored higher than the others'.",
+        "Respondents' papers scored lower than the others'.",
+        "Respondents' papers did not score clearly higher or lower than the others'.",
+    )
+    return [
+        f"{finding} The more the two groups differ, the less this report says about what would "
+        "happen if everyone ranked.",
+        ResultTable(
+            "non_response",
+            "Authors who responded and authors who did not",
+            {"Measure": "text"} | dict.fromkeys(("Responded", "Did not", "Difference"), "number"),
+            rows,
+        ),
+    ]
+
+
+def _distribution(
+    study: Study, key: str, caption: str, heading: str, groups: Groups
+) -> ResultTable:
+    sample, total = study.people.sample, sum(group.sum() for _, group in groups)
+    rows: list[list[Cell]] = [
+        [label, sample.count(group), float(group.sum() / total) if sample.enough(group) else HIDDEN]
+        for label, group in groups
+    ]
+    return ResultTable(
+        key, caption, {heading: "text", "Authors": "count", "Share": "percent"}, rows
+    )
+
+
+def timing(study: Study) -> Body:
+    study.table("responses", "hours_to_respond")
+    body: Body = []
+    for column, caption, heading, edges in (
+        ("hours_to_respond", "Time from invitation to response", "Hours", (1, 6, 24, 72, 168)),
+        ("seconds_spent", "Time spent on the survey", "Seconds", (15, 30, 60, 120, 300)),
+    ):
+        values = as_numbers(study.people.answers(column))
+        if len(groups := bands(values, edges, study.people.sample.enough)) > 1:
+            table = _distribution(study, column, caption, heading, groups)
+            body += [table.chart("columns", caption, "Share", value_label="Respondents"), table]
+    if not body:
+        raise UnavailableError("Too few to tell. The times do not fill two bands of five people.")
+    return body
+
+
+def _names_papers(study: Study, answers: Answers) -> bool:
+    """Whether most answers are ids of the respondents' own papers, which must not be shown."""
+    people, answered = study.people, np.flatnonzero(given(answers))
+    paper = np.array([people.paper_numbers.get(answers[person], -1) for person in answered])
+    own = people.wrote[answered[paper >= 0], paper[paper >= 0]] if (paper >= 0).any() else []
+    return bool(np.sum(own) > len(answered) / 2)
+
+
+def _answer_groups(study: Study, answers: Answers) -> Groups:
+    numbers, enough = as_numbers(answers), study.people.sample.enough
+    if (np.isnan(numbers) & given(answers)).any():
+        return categories(answers, enough)
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    on_a_scale = len(distinct) <= 7 and (distinct % 1 == 0).all()
+    edges = distinct[1:].tolist() if on_a_scale else quantile_edges(numbers, 5)
+    return bands(numbers, edges, enough, whole=bool(on_a_scale))
+
+
+def questions(study: Study) -> Body:
+    asked = [name for name in study.table("responses").columns if name.startswith("q_")]
+    asked = [name for name in QUESTIONS if name in asked] + sorted({*asked} - {*QUESTIONS})
+    body: Body = []
+    for round_ in (1, 2):
+        for column in asked:
+            answers = study.people.answers(column, round_)
+            if column == "q_unexpected" or not study.people.sample.enough(given(answers)):
+                continue
+            if not _names_papers(study, answers):
+                caption = f"Round {round_}: {QUESTIONS.get(column, column.removeprefix('q_'))}"
+                groups = _answer_groups(study, answers)
+                body.append(
+                    _distribution(study, f"answers_{len(body) + 1}", caption, "Answer", groups)
+                )
+    if not body:
+        raise UnavailableError("No question in responses.csv has answers from five people.")
+    return body
+
+
+def probability_curve(study: Study) -> Body:
+    stated = as_numbers(study.answers_by_ranking("q_probability", study.rankings)) / 100
+    best, worst, ordered = extremes(study)
+    rankers, answered = study.rankers, ordered & ~np.isnan(stated)
+    upset = tidy(study.raw)[worst] >= tidy(study.raw)[best]
+    happened = rankers.share(upset, answered)
+    if happened is HIDDEN:
+        raise UnavailableError("Too few to tell. This needs five people with each outcome.")
+    groups = bands(
+        np.where(answered, np.round(stated * 100, 6), np.nan),
+        (20, 40, 60, 80),
+        lambda group: rankers.enough(group & upset) and rankers.enough(group & ~upset),
+    )
+    table = ResultTable(
+        "probability_curve",
+        "Chance that the lowest-ranked paper scores at least as high as the highest-ranked",
+        {"Stated chance (%)": "text", "Authors": "count"} | percent_columns(["Happened", "Stated"]),
+        [
+            [label, rankers.count(group), rankers.share(upset, group), rankers.mean(stated, group)]
+            for label, group in groups
+        ],
+    )
+    return [
+        "Authors put the chance of their lowest-ranked paper scoring at least as high as their "
+        f"highest-ranked at {quoted(rankers.mean(stated, answered), 'percent')}. It happened to "
+        f"{quoted(happened, 'percent')}. At ICML 2023 the figures were 36.6% and 42.2%. If authors "
+        "judged this well, the two lines would meet.",
+        table.chart(
+            "lines", "Expected and actual upsets", "Happened", "Stated", value_label="Chance"
+        ),
+        table,
+    ]
+
+
+def _orders(rankings: Rankings, author_ids: list[str]) -> dict[str, dict[int, int]]:
+    orders: dict[str, dict[int, int]] = {}
+    entries = rankings.owner[rankings.ranking], rankings.paper, rankings.rank
+    for owner, paper, rank in zip(*(column.tolist() for column in entries), strict=True):
+        orders.setdefault(author_ids[owner], {})[paper] = rank
+    return orders
+
+
+def second_round(study: Study) -> Body:
+    rankings = study.table("rankings")
+    if 2 not in rankings["round"]:
+        raise UnavailableError("To see this, run the second round, which follows the decisions.")
+    later = prepare(study.tables["reviews"], rankings, round=2)
+    second = _orders(later.rankings, later.author_ids)
+    changed = np.full(len(study.rankings), np.nan)
+    for at, (author, first) in enumerate(_orders(study.rankings, study.inputs.author_ids).items()):
+        if len(both := [paper for paper in first if paper in second.get(author, ())]) > 1:
+            before, after = (
+                np.unique([order[paper] for paper in both], return_inverse=True)[1]
+                for order in (first, second[author])
+            )
+            changed[at] = (before != after).any()
+    return [
+        "After decisions, authors saw their first ranking and could revise it. Only the first "
+        "ranking is used elsewhere in this report, since by then they had read the reviews.",
+        ResultTable(
+            "second_round",
+            "Authors who ranked in both rounds",
+            {"Measure": "text"} | percent_columns(["Here", "ICML 2023"]),
+            [["Changed their ranking", study.rankers.share(changed), 0.0776]],
+        ),
+    ]

@@ -1,0 +1,163 @@
+"""The first page: the answer in plain words, the terms, and how many took part."""
+
+from scoring.analysis.estimators import LABELS
+from scoring.analysis.holdout import TOP_SHARE, Trial
+from scoring.analysis.results import (
+    Body,
+    Cell,
+    Note,
+    ResultTable,
+    UnavailableError,
+    sign_of,
+    written,
+)
+from scoring.analysis.samples import reportable
+from scoring.analysis.sections.shared import CONTROLLED, CUT, by_sign, cut_with_controls
+from scoring.analysis.study import Study
+from scoring.analysis.verdict import FEWEST_BLOCKS, SHUFFLES
+
+PICKS = f"Right picks for the top {TOP_SHARE:.0%}"
+ICML_CUTS = {"simple_averaging": 0.2348, "greedy": 0.2130, "multi_owner": 0.1938}
+
+
+def headline(study: Study) -> str:
+    if study.verdict.answer == "too_few":
+        return "There are too few to tell whether the rankings carried information."
+    if study.verdict.answer == "no_evidence":
+        return "There is no clear sign that the rankings carried information."
+    try:
+        gain = study.trial.cut("simple_averaging", beyond="shuffled_rankings")
+    except UnavailableError:
+        return "The rankings carried information about the papers."
+    if sign_of(gain) > 0:
+        return "The rankings carried information, and improved scores more than shuffled ones."
+    return "The rankings carried information, but did not clearly beat shuffled ones on accuracy."
+
+
+def answer(study: Study) -> Body:
+    body: Body = []
+    if "qualities" in study.tables:
+        body.append(Note("This conference is invented: its reviews and rankings are simulated."))
+    if study.verdict.answer == "too_few":
+        return [
+            *body,
+            f"A test needs at least {FEWEST_BLOCKS} authors who each put in order two or more "
+            "reviewed papers that are not counted for anyone else. With fewer, luck can look like "
+            "skill, and a figure could give away what one person said.",
+            "This is no evidence against the rankings. The report leaves out what it cannot "
+            "support, and says for each analysis what it would need.",
+        ]
+    body.append(f"How sure? {_certainty(study)}")
+    try:
+        trial = study.trial
+    except UnavailableError as reason:
+        return [*body, Note(f"How much this is worth cannot be measured. {reason}")]
+    rows: list[list[Cell]] = [
+        [
+            LABELS[name],
+            None if name == "raw" else trial.cut(name),
+            trial.hit_rate(name),
+            ICML_CUTS.get(name),
+        ]
+        for name in ("raw", *CONTROLLED)
+    ]
+    table = ResultTable(
+        "summary",
+        "The rankings (by simple averaging) beside the two controls",
+        {"Score": "text", CUT: "percent", PICKS: "percent", "Cut at ICML 2023": "percent"},
+        rows,
+    )
+    return [
+        *body,
+        f"How much? We showed each method one review per paper, and measured its error against "
+        f"the other reviews. {cut_with_controls(trial)}",
+        f"Better picks? {picks_in_words(trial)}",
+        table,
+    ]
+
+
+def _certainty(study: Study) -> str:
+    verdict = study.verdict
+    assert verdict.p_value is not None
+    assert verdict.score_gap is not None
+    as_large = round(verdict.p_value * (SHUFFLES + 1)) - 1
+    direction = "higher" if verdict.score_gap >= 0 else "lower"
+    conclusion = (
+        "Chance is an unlikely explanation."
+        if verdict.answer == "informative"
+        else "Chance could explain that. It does not prove the rankings worthless: a small effect "
+        "takes many rankings to show."
+    )
+    return (
+        f"When an author put one paper above another, reviewers scored it on average "
+        f"{written(abs(verdict.score_gap))} points {direction}. We shuffled each author's ranking "
+        f"{SHUFFLES:,} times, and {f'{as_large:,}' if as_large else 'none'} of the shuffles "
+        f"matched the reviews as well (p = {verdict.p_value:.4f}). {conclusion}"
+    )
+
+
+def picks_in_words(trial: Trial) -> str:
+    finding = by_sign(
+        trial.hit_gain("simple_averaging"),
+        "The rankings improved the picks.",
+        "The rankings made the picks worse.",
+        "The rankings made no clear difference to the picks.",
+    )
+    ours, shuffled, raw = (
+        written(trial.hit_rate(name), "percent")
+        for name in ("simple_averaging", "shuffled_rankings", "raw")
+    )
+    return (
+        f"{finding} Of the top {TOP_SHARE:.0%} of papers by fitted scores, {ours} were also at the "
+        f"top for the other reviewers, against {raw} by raw scores and {shuffled} with shuffled "
+        "rankings."
+    )
+
+
+def reading_guide(study: Study) -> Body:
+    terms = {
+        "Raw score": "The mean of a paper's review scores.",
+        "Fitted score": "The raw score, moved as little as possible to fit the authors' rankings "
+        "(the Isotonic Mechanism).",
+        "Simple averaging, greedy, multi-owner": "Three ways to combine co-authors' rankings. "
+        "Unless another is named, figures use simple averaging.",
+        "Shuffled rankings": "A control: each author's ranks are dealt out at random. Fitting to "
+        "any ranking evens out extreme scores, so even these can cut the error.",
+        "Shrinkage only": "A control: every score is pulled toward the conference's mean. It shows "
+        "what can be gained without asking authors anything, and hardly changes the order.",
+        "Squared error": "Nobody knows a paper's true quality, so a method is shown one review and "
+        "compared with the mean of the others, which are held out. This is the squared distance "
+        f"between the two (proxy MSE), over ranked papers and {study.splits:,} random splits.",
+        "Cut": "The share of the raw scores' squared error that a method removes. A negative cut "
+        "means that the error grew.",
+        "A range after a figure": "Its 95% interval, also drawn as a line in charts. It allows for "
+        "papers that share an author. Repeated splits are not counted as new data.",
+        "Withheld": "The figure, or its remainder, rests on fewer than five people. Small groups "
+        "are merged with their neighbours.",
+        "ICML 2023": "The figure in Su et al., arXiv:2408.13430, for comparison only.",
+    }
+    return [ResultTable("terms", "Terms", {"Term": "text", "Meaning": "text"}, [*terms.items()])]
+
+
+def participation(study: Study) -> Body:
+    people, ranked = study.people, study.rankings.ranked
+    rows: list[list[Cell]] = [
+        ["Papers with a review", len(study.raw), None],
+        ["Reviews", len(study.reviews), None],
+        ["Rankings of two or more reviewed papers", reportable(len(study.rankings)), 1342],
+        ["Papers in those rankings", study.papers.count(ranked), 2592],
+    ]
+    if "authorships" in study.tables:
+        submissions = len(study.tables.get("submissions", people.paper_numbers))
+        rows[:0] = [["Submissions", submissions, 6538], ["Authors", len(people), 18535]]
+    phase = "before" if study.inputs.phase == "pre_rebuttal" else "after"
+    return [
+        f"Unless a section says otherwise, it uses the first round's rankings and the scores from "
+        f"{phase} rebuttal. Findings hold for ranked papers; others keep their raw scores.",
+        ResultTable(
+            "participation",
+            "Size of the data",
+            {"Counted": "text", "Here": "count", "ICML 2023": "count"},
+            rows,
+        ),
+    ]

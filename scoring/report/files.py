@@ -1,0 +1,57 @@
+"""Results as the files that an analyst gets."""
+
+import io
+import json
+from dataclasses import asdict
+from typing import Any
+
+from defusedcsv import csv
+
+from scoring.analysis.results import Note, Results, ResultTable
+from scoring.report.page import report_html
+
+SIGNIFICANT_DIGITS = 9
+
+
+def report_files(results: Results, *, title: str) -> dict[str, bytes]:
+    """Return `report.html`, `results.json` and `tables/*.csv`. The title is on the page only."""
+    return {
+        "report.html": report_html(results, title).encode(),
+        "results.json": _json(results).encode(),
+        **{f"tables/{key}.csv": _csv(table) for key, table in results.tables.items()},
+    }
+
+
+def _json(results: Results) -> str:
+    document = {
+        "splits": results.splits,
+        "seed": results.seed,
+        "headline": results.headline,
+        "verdict": asdict(results.verdict),
+        "estimators": {name: asdict(figures) for name, figures in results.estimators.items()},
+        "tables": {
+            key: {"caption": table.caption, "rows": table.records()}
+            for key, table in results.tables.items()
+        },
+        "notes": {
+            section.key: notes
+            for section in results.sections
+            if (notes := [part.text for part in section.body if isinstance(part, Note)])
+        },
+    }
+    return json.dumps(_rounded(document), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _csv(table: ResultTable) -> bytes:
+    records, text = _rounded(table.records()), io.StringIO()
+    csv.writer(text).writerows([list(records[0]), *(list(row.values()) for row in records)])
+    return text.getvalue().encode("utf-8-sig")  # The mark tells spreadsheets the encoding.
+
+
+def _rounded(value: Any) -> Any:
+    """Drop the last digits, which may differ from one processor to another."""
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return float(f"{value:z.{SIGNIFICANT_DIGITS}g}") if isinstance(value, float) else value
