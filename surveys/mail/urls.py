@@ -1,11 +1,9 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-from surveys.accounts.guards import public
-
-_home = public(TemplateView.as_view(template_name="home.html"))
+from surveys.mail.views import sign_in
 
 urlpatterns = [
-    path("sign-in/", _home, name="account_login"),
-    path("survey/link/", _home, name="author_sign_in"),
+    path("sign-in/", sign_in.staff_sign_in, name="account_login"),
+    path("my-link/", sign_in.author_sign_in, name="author_sign_in"),
+    path("c/<slug:slug>/", sign_in.public_page, name="public_page"),
 ]

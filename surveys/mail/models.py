@@ -1,0 +1,123 @@
+from django.db import models
+from django.utils import timezone
+
+from surveys.conferences.models import Conference
+from surveys.rounds.models import Round
+
+
+class Kind(models.TextChoices):
+    INVITATION = "invitation", "Invitation"
+    SECOND_INVITATION = "second_invitation", "Second-round invitation"
+    REMINDER = "reminder", "Reminder"
+    DRAFT_REMINDER = "draft_reminder", "Draft reminder"
+    NEW_PAPER = "new_paper", "New paper to place"
+    RECEIPT = "receipt", "Receipt"
+    STAFF_INVITATION = "staff_invitation", "Staff invitation"
+    NOTICE = "notice", "Notice"
+    TEST = "test", "Test"
+    AUTHOR_LINK = "author_link", "Author's link"
+    STAFF_LINK = "staff_link", "Staff link"
+
+
+class Queue(models.IntegerChoices):
+    """Lower numbers leave first."""
+
+    AWAITED = 0  # Someone is looking at their inbox.
+    SINGLE = 1
+    BULK = 2  # Keeps to the conference's send rate.
+
+
+class Sender(models.Model):
+    """How fast a conference's bulk mail leaves, and what holds it up."""
+
+    conference = models.OneToOneField(Conference, models.CASCADE, related_name="+")
+    per_minute = models.IntegerField(default=600)
+    next_turn = models.DateTimeField(default=timezone.now)
+    outage = models.TextField(blank=True)
+
+
+class Template(models.Model):
+    """An organizer's own wording for one kind of mail."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.TextField()
+    body = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conference", "kind"], name="one_template")]
+
+
+class Mailing(models.Model):
+    """One message to each author of a round: its invitations, or one of its reminders."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="mailings")
+    kind = models.CharField(max_length=20, choices=Kind)
+    send_at = models.DateTimeField(default=timezone.now)
+    started = models.BooleanField(default=False)
+
+
+class Message(models.Model):
+    """One mail to one address. It never holds a link: the worker makes that as it sends.
+
+    Its number is never shown, since gaps between numbers would count the unlisted ones.
+    """
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        SKIPPED = "skipped", "Not needed"
+        FAILED = "failed"
+
+    # Unchecked and unindexed, so that a receipt adds as little as possible to an author's save.
+    conference = models.ForeignKey(
+        Conference, models.CASCADE, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    round = models.ForeignKey(
+        Round, models.CASCADE, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    mailing = models.ForeignKey(
+        Mailing, models.CASCADE, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    kind = models.CharField(max_length=20, choices=Kind)
+    address = models.TextField()
+    # Empty for a round's mail, which is worded from its template when it leaves.
+    subject = models.TextField(db_default="")
+    body = models.TextField(db_default="")
+    link_to = models.CharField(max_length=200, db_default="")
+    listed = models.BooleanField(default=False)
+    occasion = models.TextField(db_default="")  # If given, no second message is queued for it.
+
+    queue = models.IntegerField(choices=Queue, default=Queue.SINGLE)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    due_at = models.DateTimeField(default=timezone.now)
+    attempts = models.IntegerField(default=0, db_default=0)
+    note = models.TextField(db_default="")  # Why it failed, waits or was not needed.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "queue", "conference", "due_at"], name="message_due"),
+            models.Index(fields=["address"], name="message_address"),
+            models.Index(
+                fields=["conference", "mailing", "state"],
+                condition=models.Q(listed=True),
+                name="message_listed",
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["occasion", "address"], condition=~models.Q(occasion=""), name="one_message"
+            )
+        ]
+
+
+class OptOut(models.Model):
+    """An author who wants no more invitations or reminders from one conference."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="+")
+    address = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["conference", "address"], name="one_opt_out")
+        ]
