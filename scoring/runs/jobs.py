@@ -1,0 +1,106 @@
+"""Keeping the stored scores in step with their inputs."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from scoring.runs.models import Run, Score
+from scoring.runs.status import (
+    RUN_EVENT,
+    current_run,
+    inputs_of,
+    jobs_of,
+    lane_of,
+    phases_due,
+    scorable_phases,
+)
+from surveys.conferences import audit
+from surveys.conferences.batches import delete_rows
+from surveys.conferences.models import Conference, Phase, Stage
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.jobs.models import Job
+from surveys.jobs.queue import enqueue
+from surveys.jobs.work import Work
+
+
+def refresh_scores(conference: Conference) -> None:
+    """Withdraw the runs that may no longer be shown, and queue those that are due.
+
+    Call inside a transaction, with the conference locked.
+    """
+    current = conference.runs.filter(is_current=True)
+    if current.exclude(phase__in=scorable_phases(conference)).update(is_current=False):
+        _queue_pruning(conference)
+    for phase in phases_due(conference):
+        if not jobs_of(conference, phase).filter(state=Job.State.QUEUED).exists():
+            enqueue(
+                score_phase,
+                f"Score the reviews {Phase(phase).label}",
+                conference_id=conference.pk,
+                lane=lane_of(conference),
+                phase=phase,
+            )
+
+
+@transaction.atomic
+def score_again(access: Access) -> None:
+    """Queue the runs that failed."""
+    access.conference.lock()
+    access.require(Action.ORGANIZE)
+    if not phases_due(access.conference):
+        raise OpenRankError("There is nothing to score: no stored score is out of date.")
+    access.audit("scoring requested")
+    refresh_scores(access.conference)
+
+
+def score_phase(work: Work, phase: str) -> None:
+    from scoring.runs.compute import write_scores  # Keeps SciPy out of web processes.
+
+    conference = Conference.objects.get(pk=work.job.conference_id or 0)
+    prune(work)
+    inputs = inputs_of(conference, phase)
+    if phase not in phases_due(conference) or not inputs["closed_at"]:
+        return
+    run = Run.objects.create(conference=conference, phase=phase, inputs=inputs)
+    try:
+        write_scores(run, work.report)
+    except Exception:
+        delete_runs(Run.objects.filter(pk=run.pk))
+        raise
+    summary = _summary(run)
+    with work.finishing():
+        conference.lock()
+        if phase in scorable_phases(conference) and inputs == inputs_of(conference, phase):
+            conference.runs.filter(phase=phase).update(is_current=False)
+            conference.runs.filter(pk=run.pk).update(is_current=True)
+            audit.record(conference, audit.SCHEDULER, RUN_EVENT, summary)
+        else:  # Newer inputs arrived meanwhile.
+            refresh_scores(conference)
+        _queue_pruning(conference)
+
+
+def prune(work: Work) -> None:
+    """Delete replaced and abandoned runs. The lane keeps this apart from a run being written."""
+    delete_runs(Run.objects.filter(conference=work.job.conference_id, is_current=False))
+
+
+def delete_runs(runs: QuerySet[Run]) -> None:
+    for run in list(runs):
+        delete_rows(Score.objects.filter(run=run))
+        run.delete()
+
+
+def _queue_pruning(conference: Conference) -> None:
+    # The deletion job removes a deleted conference's runs itself.
+    if conference.stage != Stage.DELETED and conference.runs.filter(is_current=False).exists():
+        enqueue(prune, "Remove old scores", conference_id=conference.pk, lane=lane_of(conference))
+
+
+def _summary(run: Run) -> str:
+    """Say how far the reviews changed, since doctored reviews could be used to read rankings."""
+    scores = set(run.scores.values_list("paper_id", "raw"))
+    summary = f"Reviews {run.get_phase_display()}: {len(scores):,} papers"
+    if previous := current_run(run.conference, run.phase):
+        changed = scores.symmetric_difference(previous.scores.values_list("paper_id", "raw"))
+        summary += f"; raw scores changed: {len({paper for paper, _ in changed}):,}"
+    return summary

@@ -1,0 +1,69 @@
+"""Which runs are in force, which are due, and how their jobs are doing."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from scoring.runs.models import Run
+from surveys.conferences.batches import review_slot
+from surveys.conferences.models import Conference, Phase
+from surveys.conferences.policy import CLOSED
+from surveys.jobs.models import Job
+from surveys.rounds.models import Round
+
+RUN_EVENT = "scores computed"
+
+
+def current_run(conference: Conference, phase: str | None = None) -> Run | None:
+    """Return the run in force for a phase or, given none, for the latest phase that has one."""
+    runs = {run.phase: run for run in conference.runs.filter(is_current=True)}
+    wanted = [phase] if phase else reversed(Phase.values)
+    return next((runs[name] for name in wanted if name in runs), None)
+
+
+def committee_is_advised(conference: Conference) -> bool:
+    """Whether anything derived from rankings may be stored for the committee now."""
+    return conference.advises_committee and conference.stage in CLOSED
+
+
+def scorable_phases(conference: Conference) -> list[str]:
+    if not committee_is_advised(conference):
+        return []
+    return [phase for phase in Phase.values if review_slot(phase) in conference.batches]
+
+
+def inputs_of(conference: Conference, phase: str) -> dict[str, Any]:
+    """Name all that a run depends on. Rankings are fixed when their round closes."""
+    first_round = conference.rounds.filter(number=Round.FIRST)
+    closed_at = first_round.values_list("closed_at", flat=True).first()
+    return {
+        "reviews": conference.batches.get(review_slot(phase)),
+        "submissions": conference.batches.get("submissions"),
+        "recommendations": conference.batches.get("recommendations"),
+        "closed_at": closed_at and closed_at.isoformat(),
+    }
+
+
+def phases_due(conference: Conference) -> list[str]:
+    """Return the phases whose scores are missing, or older than their inputs."""
+    scored = dict(conference.runs.filter(is_current=True).values_list("phase", "inputs"))
+    phases = scorable_phases(conference)
+    return [phase for phase in phases if scored.get(phase) != inputs_of(conference, phase)]
+
+
+def lane_of(conference: Conference) -> str:
+    return f"scoring.{conference.pk}"
+
+
+def jobs_of(conference: Conference, phase: str) -> QuerySet[Job]:
+    jobs = Job.objects.filter(conference_id=conference.pk, lane=lane_of(conference))
+    return jobs.filter(arguments__phase=phase).order_by("pk")
+
+
+def latest_job(conference: Conference) -> Job | None:
+    """Return the scoring job that needs attention: one under way, else one that failed.
+
+    Return None when every phase's scores are up to date.
+    """
+    jobs = [job for phase in phases_due(conference) if (job := jobs_of(conference, phase).last())]
+    return min(jobs, key=lambda job: (job.is_finished, job.pk), default=None)

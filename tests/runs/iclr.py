@@ -1,0 +1,32 @@
+from collections import defaultdict
+from functools import cache
+
+from surveys.rounds.models import Response
+from surveys.tables import read_folder
+from tests.factories import load, make_round, run_jobs, set_stage
+from tests.paths import ICLR
+
+
+@cache
+def iclr_tables():
+    return read_folder(ICLR)
+
+
+def load_iclr(conference, *more_tables):
+    """Load ICLR 2023 with its simulated rankings, close the round and score it."""
+    tables = iclr_tables()
+    load(conference, *tables.values(), *more_tables)
+    tiers = defaultdict(lambda: defaultdict(list))
+    for author, paper, rank in tables["rankings"].rows("author_id", "paper_id", "rank"):
+        tiers[author][rank].append(paper)
+    # The expected scores break draws by file order, so the lottery must come out the same way.
+    addresses = sorted(
+        (f"ranker{n}@example.org" for n in range(len(tiers))), key=conference.lottery
+    )
+    round_ = make_round(conference)
+    Response.objects.bulk_create(
+        Response(round=round_, address=address, arm="advisory", tiers=[t[r] for r in sorted(t)])
+        for address, t in zip(addresses, tiers.values(), strict=True)
+    )
+    set_stage(conference, "review")
+    run_jobs()
