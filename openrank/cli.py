@@ -8,9 +8,13 @@ from surveys.errors import OpenRankError
 
 COMMANDS = {
     "add-organizer": "Let someone create conferences, and print their sign-in link.",
+    "backup": "Write everything stored to one file.",
     "convert": "Turn a review platform's export into canonical files.",
+    "doctor": "Check the installation, and say how to fix it.",
     "evaluate": "Write the evidence report for a folder of canonical files.",
+    "restore": "Fill an empty installation from a backup.",
     "score": "Print raw and isotonic scores for reviews and rankings.",
+    "serve": "Run the web server, the worker and the scheduler.",
     "simulate": "Write an invented conference as canonical files.",
 }
 

@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from surveys.errors import OpenRankError
 
+KEY_FILE = "secret-key"
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
@@ -22,7 +23,7 @@ def data_folder() -> Path:
 
 def stored_secret_key(folder: Path) -> str:
     """Return the installation's key, generating it on first use."""
-    path = folder / "secret-key"
+    path = folder / KEY_FILE
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(50))

@@ -78,7 +78,7 @@ def load(conference, *tables):
 def load_papers(conference, authors_by_paper):
     """Load submissions and authorships from {"p1": ["ada@example.org", ...], ...}."""
     submissions = [
-        {"paper_id": paper, "title": f"Invented paper {paper}", "number": str(number)}
+        {"paper_id": paper, "title": f"Invented paper {paper}", "number": number}
         for number, paper in enumerate(authors_by_paper, start=1)
     ]
     authorships = [

@@ -7,13 +7,14 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from surveys.jobs.models import FilePart, StoredFile
+from surveys.jobs.turns import taking_turns
 
 PART_BYTES = 1 << 20  # One short transaction each, so that SQLite's other writers get a turn.
 
 
 def store_file(conference_id: int, name: str, source: IO[bytes]) -> StoredFile:
     file = StoredFile.objects.create(conference_id=conference_id, name=name[-255:])
-    while content := source.read(PART_BYTES):
+    for content in taking_turns(iter(lambda: source.read(PART_BYTES), b"")):
         FilePart.objects.create(file=file, content=content)
         file.size += len(content)
     file.save(update_fields=["size"])
@@ -21,7 +22,8 @@ def store_file(conference_id: int, name: str, source: IO[bytes]) -> StoredFile:
 
 
 def delete_files(files: QuerySet[StoredFile]) -> None:
-    for part in list(FilePart.objects.filter(file__in=files).values_list("pk", flat=True)):
+    parts = list(FilePart.objects.filter(file__in=files).values_list("pk", flat=True))
+    for part in taking_turns(parts):
         FilePart.objects.filter(pk=part).delete()
     files.delete()
 

@@ -74,14 +74,14 @@ class Submission(PaperRecord):
 
     table = "submissions"
     title = models.TextField()
-    number = models.TextField()
+    number = models.IntegerField(null=True)
     url = models.TextField()
     track = models.TextField()
     status = models.TextField(choices=Status, default=Status.SUBMITTED)
 
     @property
     def label(self) -> str:
-        return self.number or self.paper_id
+        return self.paper_id if self.number is None else str(self.number)
 
 
 class Authorship(PersonRecord):

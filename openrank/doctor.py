@@ -1,0 +1,93 @@
+"""Checks of an installation. Each returns what it found, or raises with the fix."""
+
+import os
+from collections.abc import Callable
+
+import requests
+from celery import current_app
+from django.conf import settings
+from django.core import mail
+from django.db import connection
+
+from openrank.startup import database_errors_explained, is_migrated
+from surveys.errors import OpenRankError
+from surveys.jobs.health import worker_is_alive
+
+
+def check_database() -> str:
+    with database_errors_explained():
+        if not is_migrated():
+            raise OpenRankError("Its tables are missing or out of date. Run `openrank serve`.")
+    return connection.display_name
+
+
+def check_broker() -> str:
+    try:
+        with current_app.connection_for_write(connect_timeout=5) as broker:
+            broker.ensure_connection(max_retries=0).default_channel.queue_declare("celery")
+    except Exception as error:  # Each kind of broker has its own.
+        raise OpenRankError(f"{error}. Check REDIS_URL, and that Redis is running.") from error
+    return "SQLite" if settings.CELERY_BROKER_URL.startswith("sqla") else "Redis"
+
+
+def check_worker() -> str:
+    check_database()
+    if not worker_is_alive():
+        raise OpenRankError("None has answered in the last minute. Run `openrank serve`.")
+    return "answering"
+
+
+def check_mail() -> str:
+    example = "such as smtp+tls://user:password@mail.example.org:587"
+    if not settings.MAIL_IS_CONFIGURED:
+        raise OpenRankError(f"EMAIL_URL is not set. Set it to your mail server, {example}.")
+    try:
+        with mail.get_connection():
+            return f"the server accepts a connection; mail is from {settings.DEFAULT_FROM_EMAIL}"
+    except OSError as error:
+        raise OpenRankError(f"{error}. Check EMAIL_URL, {example}.") from error
+
+
+def check_public_url() -> str:
+    _get("/healthz")
+    return settings.PUBLIC_URL
+
+
+def check_https() -> str:
+    if not settings.PUBLIC_URL.startswith("https"):
+        raise OpenRankError(
+            "Plain http is for a trial on this machine. Before you invite authors, put a proxy "
+            "with a certificate in front and set OPENRANK_URL to its https address."
+        )
+    if _get("/").is_redirect:
+        raise OpenRankError(
+            "OpenRank cannot tell that requests came by https. Have the proxy send "
+            "X-Forwarded-Proto, and list its address in OPENRANK_PROXIES."
+        )
+    return "the certificate is valid, and the proxy passes the scheme on"
+
+
+def _get(path: str) -> requests.Response:
+    if "OPENRANK_URL" not in os.environ:
+        raise OpenRankError("OPENRANK_URL is not set. Set it to the address that authors will use.")
+    url = settings.PUBLIC_URL + path
+    try:
+        reply = requests.get(url, timeout=10, allow_redirects=False)
+        reply.raise_for_status()
+    except requests.exceptions.SSLError as error:
+        raise OpenRankError(f"{url} has no valid certificate. Install one in the proxy.") from error
+    except requests.RequestException as error:
+        raise OpenRankError(
+            f"{url} does not answer. Check that `openrank serve` runs and the proxy points to it."
+        ) from error
+    return reply
+
+
+CHECKS: dict[str, Callable[[], str]] = {
+    "database": check_database,
+    "broker": check_broker,
+    "worker": check_worker,
+    "mail": check_mail,
+    "public URL": check_public_url,
+    "HTTPS": check_https,
+}
