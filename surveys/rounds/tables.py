@@ -1,10 +1,18 @@
 """Responses as canonical tables. Nothing else outside this app reads what authors answered."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from surveys.conferences.models import Conference
-from surveys.rounds.models import Arm, Response, Round
+from django.db.models import QuerySet
+
+from surveys.conferences.models import Assignment, Author, Conference, Mode, Role
+from surveys.rounds.models import Arm, Draw, Response, Round
+from surveys.rounds.questions import Kind
 from surveys.tables import Table, Tables
+
+HOUR_BUCKETS = (0, 1, 6, 24, 72, 168)
+SECOND_BUCKETS = (0, 15, 30, 60, 120, 300)
 
 
 def committee_rankings(conference: Conference) -> Table:
@@ -13,33 +21,114 @@ def committee_rankings(conference: Conference) -> Table:
     They are the advisory arm's, from the first round, once it has closed. Leaving the research
     data does not remove one, or leaving would be a way to move scores.
     """
-    responses = Response.objects.filter(
-        round__conference=conference,
-        round__number=Round.FIRST,
-        round__closed_at__isnull=False,
-        arm=Arm.ADVISORY,
-    )
+    responses = _counted(conference).filter(round__number=Round.FIRST, arm=Arm.ADVISORY)
     if not conference.advises_committee:
         responses = responses.none()
-    return _rankings(conference, responses.values_list("address", "round__number", "tiers"))
+    return _rankings(_in_lottery_order(conference, responses, "tiers"))
 
 
 def research_tables(conference: Conference) -> Tables:
     """Return what closed rounds give to research, without the authors who have left it."""
-    responses = Response.objects.filter(
-        round__conference=conference, round__closed_at__isnull=False, left_research=False
+    responses = _counted(conference).filter(left_research=False)
+    rows = _in_lottery_order(
+        conference, responses, "tiers", "answers", "arm", "created_at", "seconds_spent"
     )
-    rows = responses.values_list("address", "round__number", "tiers")
-    return {"rankings": _rankings(conference, rows)}
+    tables = {"rankings": _rankings(rows), "responses": _responses(conference, rows)}
+    first = conference.rounds.filter(number=Round.FIRST, closed_at__isnull=False).first()
+    if first and conference.mode == Mode.RANDOMIZED:
+        tables["arms"] = _arms(first)
+    return tables
 
 
-def _rankings(conference: Conference, rows: Iterable[tuple[str, int, list[list[str]]]]) -> Table:
-    in_order = sorted(rows, key=lambda row: (row[1], conference.lottery(row[0])))
+def paper_columns(conference: Conference) -> set[str]:
+    """Name the columns of `responses` that hold paper ids, which an export must replace."""
+    questions = [question for round_ in conference.rounds.all() for question in round_.questions]
+    return {question.column for question in questions if question.kind == Kind.PAPER}
+
+
+def _counted(conference: Conference) -> QuerySet[Response]:
+    return Response.objects.filter(
+        round__conference=conference, round__closed_at__isnull=False, is_set_aside=False
+    )
+
+
+def _in_lottery_order(
+    conference: Conference, responses: QuerySet[Response], *fields: str
+) -> list[dict[str, Any]]:
+    rows = list(responses.values("address", "person_at_close", "round__number", *fields))
+    for row in rows:
+        row["person"] = row["person_at_close"] or row["address"]
+    # By the address that answered, so that a merge cannot buy a better ticket.
+    return sorted(rows, key=lambda row: (row["round__number"], conference.lottery(row["address"])))
+
+
+def _table(name: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+    return Table(name, {column: [row[i] for row in rows] for i, column in enumerate(columns)})
+
+
+def _rankings(rows: Iterable[dict[str, Any]]) -> Table:
     cells = [
-        (address, paper, rank, number)
-        for address, number, tiers in in_order
-        for rank, tier in enumerate(tiers, start=1)
+        (row["person"], paper, rank, row["round__number"])
+        for row in rows
+        for rank, tier in enumerate(row["tiers"], start=1)
         for paper in sorted(tier)
     ]
-    names = ("author_id", "paper_id", "rank", "round")
-    return Table("rankings", {name: [row[i] for row in cells] for i, name in enumerate(names)})
+    return _table("rankings", ("author_id", "paper_id", "rank", "round"), cells)
+
+
+def _responses(conference: Conference, rows: list[dict[str, Any]]) -> Table:
+    rounds = list(conference.rounds.filter(closed_at__isnull=False).order_by("number"))
+    opened = {round_.number: round_.opened_at for round_ in rounds}
+    closed_questions = {
+        round_.number: {
+            each.key: each.column for each in round_.questions if each.kind != Kind.TEXT
+        }
+        for round_ in rounds
+    }
+    columns = {key: name for asked in closed_questions.values() for key, name in asked.items()}
+    roles = _committee_roles(conference)
+    cells = []
+    for row in rows:
+        number, answers = row["round__number"], row["answers"]
+        hours = (row["created_at"] - opened[number]).total_seconds() / 3600
+        given = {key: str(answers[key]) for key in closed_questions[number] if key in answers}
+        cells.append(
+            (
+                row["person"],
+                number,
+                row["arm"],
+                _bucket(hours, HOUR_BUCKETS),
+                _bucket(row["seconds_spent"], SECOND_BUCKETS),
+                roles.get(row["person"]),
+                *map(given.get, columns),
+            )
+        )
+    fixed = ("author_id", "round", "arm", "hours_to_respond", "seconds_spent", "committee_role")
+    return _table("responses", (*fixed, *columns.values()), cells)
+
+
+def _bucket(value: float | None, edges: Sequence[int]) -> float | None:
+    return None if value is None else float(edges[bisect_right(edges, max(value, 0)) - 1])
+
+
+def _committee_roles(conference: Conference) -> dict[str, str]:
+    """Senior area chairs count as area chairs: a group that small would identify them."""
+    roles = {}
+    for person, role in Assignment.objects.current(conference).values_list("person", "role"):
+        if role != "reviewer" or person not in roles:
+            roles[person] = role if role == "reviewer" else Role.AREA_CHAIR.value
+    return roles
+
+
+def _arms(first: Round) -> Table:
+    conference = first.conference
+    invited = Author.objects.among(conference.batches_at_close).values("person")
+    drawn = Draw.objects.filter(conference=conference, address__in=invited)
+    arms = dict(drawn.values_list("address", "arm"))
+    responses = _counted(conference).filter(round=first)
+    for row in _in_lottery_order(conference, responses, "arm", "left_research"):
+        arms[row["person"]] = row["arm"]  # What they were told, if under an earlier address.
+        if row["left_research"]:
+            del arms[row["person"]]
+    in_order = sorted(arms.items(), key=lambda pair: conference.lottery(pair[0]))
+    return _table("arms", ("author_id", "arm"), in_order)

@@ -1,0 +1,190 @@
+"""Opening, extending, closing and reopening a round. The first moves the conference's stage."""
+
+import hashlib
+from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.db import transaction
+from django.utils import timezone
+
+from surveys.conferences import audit
+from surveys.conferences.models import Conference, Stage
+from surveys.conferences.policy import Access, Action
+from surveys.conferences.stages import move_to
+from surveys.errors import OpenRankError
+from surveys.rounds.arms import draw_arms
+from surveys.rounds.models import ANYWHERE_ON_EARTH, Round
+from surveys.rounds.moves import settle_people, take_back_moves
+from surveys.rounds.participants import deadline_text, eligible_authors, moment_text
+from surveys.rounds.storage import hold_off_authors
+
+
+@cache
+def time_zones() -> frozenset[str]:
+    return frozenset(available_timezones() - {"Factory", "localtime"})
+
+
+def get_round(conference: Conference, number: int) -> Round:
+    """Return the round, or an unsaved one with the defaults."""
+    if number not in (Round.FIRST, Round.SECOND):
+        raise OpenRankError("A conference has round 1, before reviews, and 2, after decisions.")
+    found = conference.rounds.filter(number=number).first()
+    return found or Round(conference=conference, number=number)
+
+
+def locked_round(access: Access, number: int) -> Round:
+    """Inside a transaction: return an organizer's round, which nobody else can now change."""
+    access.conference.lock()
+    access.require(Action.ORGANIZE)
+    round_ = get_round(access.conference, number)
+    if round_.pk is None:
+        round_.save()
+    hold_off_authors(round_)
+    return round_
+
+
+def why_not_open(round_: Round) -> str | None:
+    """Say why a round that is not open cannot be opened or reopened now."""
+    conference = round_.conference
+    if round_.number == Round.SECOND:
+        if conference.stage != Stage.DECIDED:
+            return "The second round opens once a program chair confirms the decisions as final."
+    elif conference.reviews_are_released or conference.stage == Stage.DECIDED:
+        return (
+            "The first round cannot be open once reviews are out: an author who has seen them "
+            "could rank to suit them."
+        )
+    elif conference.audit_log.filter(event=audit.COMMITTEE_VIEW).exists():
+        return (
+            "The first round cannot be reopened, since the committee has seen its results: "
+            "comparing them with later ones would reveal an author's ranking."
+        )
+    return None
+
+
+@transaction.atomic
+def open_round(
+    access: Access,
+    number: int,
+    *,
+    deadline: datetime,
+    time_zone: str = ANYWHERE_ON_EARTH,
+    includes_single_paper_authors: bool = True,
+) -> Round:
+    """Open a round for the first time. A `deadline` without a zone is read in `time_zone`."""
+    round_ = locked_round(access, number)
+    if round_.opened_at:
+        raise OpenRankError(f"The {round_.name} has already been opened.")
+    round_.includes_single_paper_authors = includes_single_paper_authors
+    round_.opened_at = timezone.now()
+    _open(access, round_, deadline, time_zone, event="round opened")
+    return round_
+
+
+@transaction.atomic
+def reopen_round(
+    access: Access, number: int, *, deadline: datetime, time_zone: str | None = None
+) -> Round:
+    round_ = locked_round(access, number)
+    if not round_.closed_at:
+        raise OpenRankError(f"The {round_.name} is not closed, so it cannot be reopened.")
+    round_.closed_at = None
+    _open(access, round_, deadline, time_zone or round_.time_zone, event="round reopened")
+    take_back_moves(round_)
+    return round_
+
+
+@transaction.atomic
+def change_deadline(
+    access: Access, number: int, *, deadline: datetime, time_zone: str | None = None
+) -> Round:
+    round_ = locked_round(access, number)
+    _require_unclosed(round_)
+    if reason := why_not_open(round_):
+        raise OpenRankError(reason)
+    _set_deadline(round_, deadline, time_zone or round_.time_zone)
+    round_.save()
+    access.audit("deadline changed", f"The {round_.name}, until {deadline_text(round_)}")
+    return round_
+
+
+@transaction.atomic
+def close_round(access: Access, number: int) -> Round:
+    round_ = locked_round(access, number)
+    _require_unclosed(round_)
+    _close(round_, actor=access.address)
+    return round_
+
+
+def close_due_rounds() -> None:
+    due = Round.objects.filter(closed_at=None, deadline__lte=timezone.now())
+    for round_ in due.exclude(conference__stage=Stage.DELETED).select_related("conference"):
+        with transaction.atomic():
+            round_.conference.lock()
+            hold_off_authors(round_)
+            if due.filter(pk=round_.pk).exists():  # Not extended, or closed by another scheduler.
+                _close(round_, actor=audit.SCHEDULER)
+
+
+def require_deadline_before_release(conference: Conference) -> None:
+    first = conference.rounds.filter(number=Round.FIRST, closed_at=None).first()
+    if first and first.deadline and first.deadline > conference.review_release:
+        raise OpenRankError(
+            f"The first round is open until {deadline_text(first)}, and must end before reviews "
+            "are released. Bring its deadline forward or close it, then change this date."
+        )
+
+
+def _require_unclosed(round_: Round) -> None:
+    if round_.closed_at or not round_.opened_at:
+        raise OpenRankError(f"The {round_.name} is not open.")
+
+
+def _open(access: Access, round_: Round, deadline: datetime, time_zone: str, *, event: str) -> None:
+    conference = access.conference
+    if reason := why_not_open(round_):
+        raise OpenRankError(reason)
+    _set_deadline(round_, deadline, time_zone)
+    if not eligible_authors(round_).exists():
+        raise OpenRankError(
+            "No author could take part. Import submissions and authorships with email addresses "
+            "first" + ("." if round_.fewest_papers == 1 else ", or include authors with one paper.")
+        )
+    round_.save()
+    access.audit(event, f"The {round_.name}, until {deadline_text(round_)}")
+    if round_.number == Round.FIRST:
+        if drawn := draw_arms(round_):
+            fingerprint = hashlib.sha256(conference.seed.encode()).hexdigest()
+            access.audit("arms drawn", f"{drawn:,} authors; the seed's SHA-256 is {fingerprint}")
+        move_to(conference, Stage.RANKING, actor=access.address)
+
+
+def _set_deadline(round_: Round, deadline: datetime, time_zone: str) -> None:
+    conference = round_.conference
+    if time_zone not in time_zones():
+        raise OpenRankError(
+            f'"{time_zone[:64]}" is not a time zone. Use a name such as Europe/Vienna, UTC or, '
+            f"for Anywhere on Earth, {ANYWHERE_ON_EARTH}."
+        )
+    if timezone.is_naive(deadline):
+        deadline = deadline.replace(tzinfo=ZoneInfo(time_zone))
+    if deadline <= timezone.now():
+        raise OpenRankError("The deadline must be in the future.")
+    if round_.number == Round.FIRST and deadline > conference.review_release:
+        release = moment_text(conference.review_release, time_zone)
+        raise OpenRankError(f"The deadline cannot be after the review release, on {release}.")
+    if deadline.date() >= conference.deletion_date:
+        raise OpenRankError(
+            f"The deadline must be before the deletion date, {conference.deletion_date}."
+        )
+    round_.deadline, round_.time_zone = deadline, time_zone
+
+
+def _close(round_: Round, *, actor: str) -> None:
+    round_.closed_at = timezone.now()
+    round_.save(update_fields=["closed_at"])
+    settle_people(round_)
+    audit.record(round_.conference, actor, "round closed", f"The {round_.name}")
+    if round_.conference.stage == Stage.RANKING:
+        move_to(round_.conference, Stage.REVIEW, actor=actor)

@@ -1,0 +1,101 @@
+"""Responses whose author is now listed under another address, after a merge or an import.
+
+Organizers control both, so neither may show a response to the new address or let that address
+replace it. The response stays where it is, and of one person's responses the first given counts.
+Only the old address can hand it over. The original is kept, so that undo can bring it back.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef
+
+from surveys.conferences.models import Author, Authorship, Conference
+from surveys.errors import OpenRankError
+from surveys.rounds.models import Response, Round, new_version
+from surveys.rounds.participants import Participant
+from surveys.rounds.storage import Closed, authors_turn, hold_off_authors, stored_response
+
+
+def new_address(participant: Participant, response: Response | None) -> str | None:
+    """Return the address to which this author could move their response."""
+    if not response or response.moved_to or participant.author_ids or not participant.round.is_open:
+        return None
+    successor = _successors(participant.conference, [response]).get(response.address, "")
+    return successor if "@" in successor else None
+
+
+def confirm_move(participant: Participant, *, to: str) -> None:
+    """Hand a response to the author's new address. If that has its own, its own now counts."""
+    round_ = participant.round
+    with authors_turn(round_, participant.address):
+        if not round_.is_open:
+            raise Closed("The round has closed, so your response stays as it was.")
+        response = stored_response(round_, participant.address)
+        if response is None or new_address(participant, response) != to:
+            raise OpenRankError("Your papers are no longer listed under that address.")
+        Response.objects.filter(pk=response.pk).update(moved_to=to)
+        response.pk, response.version = None, new_version()
+        response.address, response.copied_from = to, participant.address
+        Response.objects.bulk_create([response], ignore_conflicts=True)
+        round_.drafts.filter(address=participant.address).delete()
+
+
+def take_back_moves(round_: Round) -> None:
+    """Undo the moves of addresses that are authors again. What the new address wrote stays."""
+    moved = Response.with_moved.filter(round=round_).exclude(moved_to="")
+    for response in moved.filter(_is_listed(round_.conference)):
+        hold_off_authors(round_)
+        _delete_copies(response)
+        moved.filter(pk=response.pk).update(moved_to="")
+
+
+def _delete_copies(original: Response) -> None:
+    copies = Response.with_moved.filter(
+        round=original.round_id, address=original.moved_to, copied_from=original.address
+    )
+    for copy in copies:
+        _delete_copies(copy)
+        copy.delete()
+
+
+def settle_people(round_: Round) -> None:
+    """As the round closes, fix whose each response is, and which of a person's counts."""
+    responses = Response.objects.filter(round=round_)
+    responses.exclude(person_at_close="", is_set_aside=False).update(
+        person_at_close="", is_set_aside=False
+    )
+    strays = list(responses.exclude(_is_listed(round_.conference)).defer("consent_text"))
+    successors = _successors(round_.conference, strays)
+    involved = responses.filter(address__in={*successors, *successors.values()})
+    counted = set()
+    for pk, address in involved.order_by("created_at", "pk").values_list("pk", "address"):
+        person = successors.get(address, address)
+        responses.filter(pk=pk).update(person_at_close=person, is_set_aside=person in counted)
+        counted.add(person)
+
+
+def _is_listed(conference: Conference) -> Exists:
+    return Exists(Author.objects.current(conference).filter(person=OuterRef("address")))
+
+
+def _successors(conference: Conference, strays: Sequence[Response]) -> dict[str, str]:
+    """Say who each address, no longer listed, has become: by merge, platform id or else name."""
+    if not strays:
+        return {}
+    merged = dict(conference.merges.values_list("alias", "person"))
+    papers = {paper for response in strays for paper in response.papers}
+    listed = defaultdict(list)
+    for row in Authorship.objects.current(conference).filter(paper_id__in=papers).order_by("pk"):
+        listed[row.paper_id].append(row)
+    successors = {}
+    for response in strays:
+        rows = [row for paper in response.papers for row in listed[paper]]
+        name = response.author_name.casefold()
+        same_id = [row.person for row in rows if row.author_id in response.author_ids]
+        same_name = {row.person for row in rows if name and row.name.casefold() == name}
+        if response.address in merged:
+            successors[response.address] = merged[response.address]
+        elif same_id or len(same_name) == 1:
+            successors[response.address] = (same_id or list(same_name))[0]
+    return successors

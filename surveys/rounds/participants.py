@@ -1,0 +1,137 @@
+"""Who takes part in a round, with which papers, and until when."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from surveys.conferences.models import Author, Conference, Stage, Submission
+from surveys.errors import OpenRankError
+from surveys.rounds.models import ANYWHERE_ON_EARTH, Response, Round
+from surveys.rounds.questions import Question
+
+
+class NoSuchSurvey(OpenRankError):
+    """It does not exist, or not for this person. They are not told which."""
+
+    def __init__(self) -> None:
+        super().__init__("There is no such survey for your address.")
+
+
+class Paper(NamedTuple):
+    paper_id: str
+    label: str
+    title: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Participant:
+    """One address in one round. Authors' operations take it as their first argument."""
+
+    round: Round
+    address: str
+    papers: dict[str, Paper]  # Those to be ranked now, by id.
+    author_ids: list[str]
+    name: str
+
+    @property
+    def conference(self) -> Conference:
+        return self.round.conference
+
+    @property
+    def is_eligible(self) -> bool:
+        return len(self.papers) >= self.round.fewest_papers
+
+    @property
+    def ranks_papers(self) -> bool:
+        return len(self.papers) > 1
+
+    @property
+    def questions(self) -> list[Question]:
+        return [each for each in self.round.questions if each.is_asked(len(self.papers))]
+
+    @cached_property
+    def key(self) -> str:
+        """Stands for this author and round in a browser, without naming either."""
+        return f"{self.conference.lottery(f'page {self.round.number} {self.address}'):x}"
+
+
+def eligible_authors(round_: Round) -> QuerySet[Author]:
+    """Return those who are asked to respond."""
+    return Author.objects.current(round_.conference).filter(
+        is_reachable=True, paper_count__gte=round_.fewest_papers
+    )
+
+
+def conferences_of_author(address: str) -> list[Conference]:
+    """Return the conferences in which this address has papers or has responded, newest first."""
+    live = list(Conference.objects.exclude(stage__in=[Stage.SETUP, Stage.DELETED]).order_by("-pk"))
+    authors = Author.objects.among(*(conference.batches for conference in live))
+    known = {
+        *authors.filter(person=address).values_list("batch__conference", flat=True),
+        *Response.with_moved.filter(address=address).values_list("round__conference", flat=True),
+    }
+    return [conference for conference in live if conference.pk in known]
+
+
+def find_participant(address: str, slug: str, number: int) -> Participant:
+    """Look up a round that has opened, for someone who has papers or a response in it."""
+    conferences = Conference.objects.raw(
+        "SELECT * FROM conferences_conference WHERE slug = %s AND stage <> %s",
+        [slug, Stage.DELETED.value],
+    )
+    conference = next(iter(conferences), None)
+    if conference is None or number not in (Round.FIRST, Round.SECOND):
+        raise NoSuchSurvey
+    rounds = Round.objects.raw(
+        "SELECT * FROM rounds_round"
+        " WHERE conference_id = %s AND number = %s AND opened_at IS NOT NULL",
+        [conference.pk, number],
+    )
+    if (round_ := next(iter(rounds), None)) is None:
+        raise NoSuchSurvey
+    round_.conference = conference
+    participant = participant_in(round_, address)
+    has_responded = Response.with_moved.filter
+    if not participant.author_ids and not has_responded(
+        round__conference=conference, address=address
+    ):
+        raise NoSuchSurvey
+    return participant
+
+
+def participant_in(round_: Round, address: str) -> Participant:
+    batches = round_.conference.batches
+    with connection.cursor() as cursor:
+        # The subquery's limit keeps a planner without statistics from starting at submissions.
+        cursor.execute(
+            "SELECT a.author_id, a.name, s.status, s.paper_id, s.number, s.title, s.url FROM"
+            " (SELECT author_id, name, paper_id FROM conferences_authorship"
+            "  WHERE batch_id = %s AND person = %s LIMIT 1000000) a"
+            " CROSS JOIN conferences_submission s WHERE s.batch_id = %s AND s.paper_id = a.paper_id",
+            [batches.get("authorships"), address, batches.get("submissions")],
+        )
+        rows = cursor.fetchall()
+    papers = {
+        paper_id: Paper(paper_id, number or paper_id, title, url)
+        for _, _, status, paper_id, number, title, url in rows
+        if status == Submission.Status.SUBMITTED
+    }
+    name = next((row[1] for row in rows if row[1]), "")
+    return Participant(round_, address, papers, sorted({row[0] for row in rows}), name)
+
+
+def moment_text(moment: datetime, time_zone: str) -> str:
+    local = moment.astimezone(ZoneInfo(time_zone))
+    zone = "Anywhere on Earth" if time_zone == ANYWHERE_ON_EARTH else time_zone.replace("_", " ")
+    return f"{local:%A} {local.day} {local:%B %Y, %H:%M} ({zone})"
+
+
+def deadline_text(round_: Round) -> str:
+    """Such as "Friday 8 January 2027, 23:59 (Anywhere on Earth)"."""
+    return moment_text(round_.deadline, round_.time_zone) if round_.deadline else "not yet set"

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from surveys.conferences.batches import delete_rows
+from surveys.conferences.models import Conference, Stage
+from surveys.conferences.signals import (
+    deletion_due,
+    people_merged,
+    settings_changed,
+    stage_changed,
+    tables_changed,
+)
+from surveys.jobs.scheduler import tick
+from surveys.rounds.arms import draw_arms
+from surveys.rounds.lifecycle import close_due_rounds, require_deadline_before_release
+from surveys.rounds.models import Draft, Draw, PaperReport, Response, Round
+from surveys.rounds.moves import take_back_moves
+from surveys.rounds.storage import hold_off_authors
+
+
+@receiver(tick)
+def close_at_the_deadline(**_: Any) -> None:
+    close_due_rounds()
+
+
+@receiver(settings_changed)
+def keep_the_round_before_reviews(conference: Conference, fields: set[str], **_: Any) -> None:
+    if "review_release" in fields:
+        require_deadline_before_release(conference)
+
+
+@receiver([tables_changed, people_merged])
+def follow_the_authors(conference: Conference, slots: set[str] | None = None, **_: Any) -> None:
+    if slots is not None and "authors" not in slots:
+        return
+    for round_ in conference.rounds.filter(opened_at__isnull=False, closed_at=None):
+        if round_.number == Round.FIRST:
+            draw_arms(round_)
+        take_back_moves(round_)
+
+
+@receiver(stage_changed)
+def close_before_deletion(conference: Conference, **_: Any) -> None:
+    if conference.stage == Stage.DELETED:
+        unclosed = conference.rounds.filter(opened_at__isnull=False, closed_at=None)
+        for round_ in unclosed:
+            hold_off_authors(round_)
+        unclosed.update(closed_at=timezone.now())
+
+
+@receiver(deletion_due)
+def delete_responses(conference: Conference, **_: Any) -> None:
+    delete_rows(Response.with_moved.filter(round__conference=conference))
+    delete_rows(Draft.objects.filter(round__conference=conference))
+    delete_rows(Draw.objects.filter(conference=conference))
+    delete_rows(PaperReport.objects.filter(conference=conference))
