@@ -113,7 +113,8 @@ def participant_in(round_: Round, address: str) -> Participant:
             "SELECT a.author_id, a.name, s.status, s.paper_id, s.number, s.title, s.url FROM"
             " (SELECT author_id, name, paper_id FROM conferences_authorship"
             "  WHERE batch_id = %s AND person = %s LIMIT 1000000) a"
-            " CROSS JOIN conferences_submission s WHERE s.batch_id = %s AND s.paper_id = a.paper_id",
+            " CROSS JOIN conferences_submission s"
+            " WHERE s.batch_id = %s AND s.paper_id = a.paper_id",
             [batches.get("authorships"), address, batches.get("submissions")],
         )
         rows = cursor.fetchall()
