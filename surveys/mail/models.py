@@ -28,7 +28,7 @@ class Queue(models.IntegerChoices):
 
 
 class Sender(models.Model):
-    """How fast a conference's bulk mail leaves, and what holds it up."""
+    """How fast a conference's bulk mail leaves, and what holds its mail up."""
 
     conference = models.OneToOneField(Conference, models.CASCADE, related_name="+")
     per_minute = models.IntegerField(default=600)
@@ -55,6 +55,7 @@ class Mailing(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     send_at = models.DateTimeField(default=timezone.now)
     started = models.BooleanField(default=False)
+    recipients = models.IntegerField(default=0)
 
 
 class Message(models.Model):
@@ -65,9 +66,12 @@ class Message(models.Model):
 
     class State(models.TextChoices):
         WAITING = "waiting"
+        DELAYED = "delayed"  # Turned away for now, and waiting to be tried again.
         SENT = "sent"
         SKIPPED = "skipped", "Not needed"
         FAILED = "failed"
+
+    UNSENT = (State.WAITING, State.DELAYED)
 
     # Unchecked and unindexed, so that a receipt adds as little as possible to an author's save.
     conference = models.ForeignKey(
@@ -96,13 +100,12 @@ class Message(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["state", "queue", "conference", "due_at"], name="message_due"),
-            models.Index(fields=["address"], name="message_address"),
+            models.Index(fields=["state", "queue", "due_at"], name="message_due"),
             models.Index(
-                fields=["conference", "mailing", "state"],
-                condition=models.Q(listed=True),
-                name="message_listed",
+                fields=["conference", "state", "queue", "due_at", "id", "mailing"],
+                name="message_of_conference",
             ),
+            models.Index(fields=["address"], name="message_address"),
         ]
         constraints = [
             models.UniqueConstraint(

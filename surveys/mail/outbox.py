@@ -1,19 +1,10 @@
 """Putting mail in the outbox, and waking the job that empties it."""
 
 from collections.abc import Iterable
-from functools import partial
-
-from django.db import transaction
-from django.utils import timezone
 
 from surveys.conferences.models import Conference
-from surveys.jobs.models import Job
-from surveys.jobs.queue import RUN_JOB, lease_end, send
+from surveys.jobs.standing import Standing, wake
 from surveys.mail.models import Kind, Message
-
-# All mail leaves through one job row, which belongs to no conference and is used again and again.
-# A new row for each receipt would let an organizer count responses by the gaps in job numbers.
-DELIVERY_JOB = -1
 
 
 def queue_message(
@@ -49,15 +40,4 @@ def queue_all(messages: Iterable[Message]) -> None:
 
 
 def wake_delivery() -> None:
-    """Queue the delivery job, unless it is queued or at work."""
-    fresh = {"state": Job.State.QUEUED, "attempts": 0, "overdue_at": lease_end()}
-    job, woken = Job.objects.get_or_create(
-        pk=DELIVERY_JOB,
-        defaults={"handler": "surveys.mail.delivery.deliver", "title": "Mail", "lane": "mail"}
-        | fresh,
-    )
-    if job.is_finished:
-        ended = Job.objects.filter(pk=DELIVERY_JOB).exclude(state__in=Job.UNFINISHED)
-        woken = bool(ended.update(not_before=timezone.now(), **fresh))
-    if woken:
-        transaction.on_commit(partial(send, RUN_JOB, DELIVERY_JOB))
+    wake(Standing.DELIVER_MAIL, "surveys.mail.delivery.deliver")

@@ -1,0 +1,173 @@
+"""Invitations and scheduled reminders: one message to each author of a round."""
+
+from datetime import datetime
+from itertools import islice
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from surveys.conferences.batches import ROWS_PER_TRANSACTION, insert_rows
+from surveys.conferences.models import Author, Conference
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.jobs.models import Job
+from surveys.jobs.queue import enqueue
+from surveys.jobs.work import Work
+from surveys.mail.models import Kind, Mailing, Message, Queue, Sender
+from surveys.mail.outbox import wake_delivery
+from surveys.rounds.models import Round
+from surveys.rounds.participants import deadline_text, eligible_authors
+
+INVITATIONS = {Round.FIRST: Kind.INVITATION, Round.SECOND: Kind.SECOND_INVITATION}
+MAX_REMINDERS = 5
+MAX_PER_MINUTE = 60_000
+NOT_CONFIGURED = (
+    "This site cannot send mail yet. Whoever runs it must set EMAIL_URL and restart it."
+)
+
+
+def invitations_sent(conference: Conference, number: int = Round.FIRST) -> bool:
+    """Whether an organizer has sent this round's invitations. Some may still be in the outbox."""
+    return Mailing.objects.filter(round__conference=conference, kind=INVITATIONS[number]).exists()
+
+
+def reminders_scheduled(conference: Conference, number: int = Round.FIRST) -> bool:
+    return Mailing.objects.filter(
+        round__conference=conference, round__number=number, kind=Kind.REMINDER
+    ).exists()
+
+
+def require_mail_server() -> None:
+    if not settings.MAIL_IS_CONFIGURED:
+        raise OpenRankError(NOT_CONFIGURED)
+
+
+@transaction.atomic
+def send_invitations(access: Access, number: int) -> Job:
+    """Invite the round's authors who have not been invited yet."""
+    access.conference.lock()
+    access.require(Action.ORGANIZE)
+    require_mail_server()
+    round_ = _open_round(access, number)
+    mailing, _ = round_.mailings.get_or_create(kind=INVITATIONS[number])
+    access.audit("invitations sent", f"round {number}")
+    return _start(mailing, f"Queue the invitations of round {number}")
+
+
+@transaction.atomic
+def schedule_reminder(access: Access, number: int, send_at: datetime | None = None) -> Mailing:
+    """Remind those who have not responded by `send_at`, or by now."""
+    access.conference.lock()
+    access.require(Action.ORGANIZE)
+    require_mail_server()
+    round_ = _open_round(access, number)
+    if send_at and send_at < timezone.now():
+        raise OpenRankError("That time has passed. Choose a later one, or none to send it now.")
+    send_at = send_at or timezone.now()
+    if not round_.is_open_at(send_at):
+        raise OpenRankError(f"Choose a time before the deadline, {deadline_text(round_)}.")
+    if not invitations_sent(access.conference, number):
+        raise OpenRankError("Send the invitations first.")
+    reminders = list(round_.mailings.filter(kind=Kind.REMINDER))
+    if len(reminders) >= MAX_REMINDERS:
+        raise OpenRankError(f"A round can have at most {MAX_REMINDERS} reminders.")
+    if any(abs(other.send_at - send_at).total_seconds() < 3600 for other in reminders):
+        raise OpenRankError("There is already a reminder within an hour of that time.")
+    access.audit("reminder scheduled", f"round {number}, {send_at.isoformat(timespec='minutes')}")
+    return round_.mailings.create(kind=Kind.REMINDER, send_at=send_at)
+
+
+@transaction.atomic
+def cancel_reminder(access: Access, reminder_id: int) -> None:
+    access.conference.lock()
+    access.require(Action.ORGANIZE)
+    reminders = Mailing.objects.filter(round__conference=access.conference, kind=Kind.REMINDER)
+    if not reminders.filter(pk=reminder_id, started=False).delete()[0]:
+        raise OpenRankError("This reminder has gone out or was cancelled already.")
+    access.audit("reminder cancelled")
+
+
+@transaction.atomic
+def set_send_rate(access: Access, per_minute: int) -> None:
+    access.require(Action.ORGANIZE)
+    if not 1 <= per_minute <= MAX_PER_MINUTE:
+        raise OpenRankError(f"The rate must be from 1 to {MAX_PER_MINUTE:,} messages a minute.")
+    changes = {"per_minute": per_minute, "next_turn": timezone.now()}
+    Sender.objects.update_or_create(conference=access.conference, defaults=changes)
+    access.audit("send rate changed", f"{per_minute} a minute")
+
+
+def start_due_reminders() -> None:
+    now = timezone.now()
+    due = Mailing.objects.filter(
+        started=False, send_at__lte=now, round__closed_at=None, round__deadline__gt=now
+    )
+    for mailing in due.select_related("round__conference"):
+        with transaction.atomic():
+            mailing.round.conference.lock()
+            if due.filter(pk=mailing.pk).exists():
+                _start(mailing, f"Queue a reminder for round {mailing.round.number}")
+
+
+def queue_mailing(work: Work, mailing_id: int) -> None:
+    """Add a message for each author who has none in this mailing.
+
+    Respondents get a reminder's row too, which is skipped as it leaves. So no count or job says
+    how many have responded, and someone who responds meanwhile is not reminded.
+    """
+    mailing = Mailing.objects.select_related("round__conference").get(pk=mailing_id)
+    addresses = list(not_reached(mailing).order_by("person").values_list("person", flat=True))
+    shared = {
+        "conference_id": mailing.round.conference_id,
+        "round_id": mailing.round_id,
+        "mailing_id": mailing.pk,
+        "kind": mailing.kind,
+        "listed": True,
+        "queue": Queue.BULK.value,
+        "state": Message.State.WAITING.value,
+        "due_at": connection.ops.adapt_datetimefield_value(timezone.now()),
+    }
+    remaining, done = iter(addresses), 0
+    while chunk := list(islice(remaining, ROWS_PER_TRANSACTION)):
+        with transaction.atomic():
+            work.update(progress=done / len(addresses), message="Filling the outbox")
+            rows = ((address, *shared.values()) for address in chunk)
+            insert_rows(Message, ["address", *shared], rows)
+            Mailing.objects.filter(pk=mailing.pk).update(recipients=F("recipients") + len(chunk))
+        done += len(chunk)
+    with work.finishing():
+        wake_delivery()
+
+
+def not_reached(mailing: Mailing) -> QuerySet[Author]:
+    has_one = Message.objects.filter(address=OuterRef("person"), mailing=mailing)
+    return eligible_authors(mailing.round).filter(~Exists(has_one), is_reachable=True)
+
+
+def queueing_jobs(conference: Conference) -> QuerySet[Job]:
+    return Job.objects.filter(conference_id=conference.pk, lane=_lane(conference.pk))
+
+
+def _start(mailing: Mailing, title: str) -> Job:
+    conference_id = mailing.round.conference_id
+    Sender.objects.get_or_create(conference_id=conference_id)
+    Mailing.objects.filter(pk=mailing.pk).update(started=True)
+    lane = _lane(conference_id)
+    return enqueue(
+        queue_mailing, title, conference_id=conference_id, lane=lane, mailing_id=mailing.pk
+    )
+
+
+def _lane(conference_id: int) -> str:
+    return f"mailings {conference_id}"
+
+
+def _open_round(access: Access, number: int) -> Round:
+    round_ = access.conference.rounds.filter(number=number).first()
+    if round_ is None or not round_.is_open:
+        raise OpenRankError(
+            f"Round {number} is not open, so there is nothing to invite authors to."
+        )
+    return round_
