@@ -6,13 +6,14 @@ new batch in short ones, which nobody sees until one pointer is switched. Undo s
 A slot is a table's name, followed for reviews by the phase: `reviews.pre_rebuttal`.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, repeat
+from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
-from django.db import connection, models, transaction
+from django.db import models
 
+from surveys.conferences.authors import author_columns, people_of
+from surveys.conferences.bulk import delete_rows, insert_rows, read_columns
 from surveys.conferences.models import (
     Assignment,
     Author,
@@ -46,7 +47,6 @@ MODELS: dict[str, type[Record]] = {
     )
 }
 PERSON_ID_COLUMNS = {"authorships": "author_id", "assignments": "person_id"}
-ROWS_PER_TRANSACTION = 5_000
 
 
 def review_slot(phase: str) -> str:
@@ -57,30 +57,6 @@ def model_of(slot: str) -> type[Record]:
     return MODELS[slot.split(".")[0]]
 
 
-def insert_rows(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> None:
-    """Insert plain values in short transactions: several times faster than `bulk_create`."""
-    quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, ROWS_PER_TRANSACTION)):
-        with transaction.atomic(), connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in chunk:
-                        copy.write_row(row)
-            else:
-                places = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", chunk)
-
-
-def delete_rows(rows: models.QuerySet[Any]) -> None:
-    """Delete in short transactions."""
-    while rows.exists():
-        rows.model.objects.filter(pk__in=rows.values("pk")[:ROWS_PER_TRANSACTION]).delete()
-
-
 def write_batches(conference: Conference, tables: Mapping[str, Table]) -> dict[str, int]:
     """Write tables, keyed by slot, and return the pointers that would put them in force."""
     pointers = {
@@ -88,7 +64,8 @@ def write_batches(conference: Conference, tables: Mapping[str, Table]) -> dict[s
         for slot, table in tables.items()
     }
     if pointers.keys() & {"submissions", "authorships"}:
-        pointers["authors"] = _write(conference, "authors", _authors(conference.batches | pointers))
+        authors = author_columns(conference.batches | pointers)
+        pointers["authors"] = _write(conference, "authors", authors)
     return pointers
 
 
@@ -107,17 +84,15 @@ def delete_batches(batches: models.QuerySet[Batch]) -> None:
         batch.delete()
 
 
-def by_slot(tables: Tables) -> dict[str, Table]:
-    """Key canonical tables by slot. Reviews without a phase count as before rebuttal."""
+def by_slot(tables: Tables, phase: str = Phase.PRE_REBUTTAL.value) -> dict[str, Table]:
+    """Key canonical tables by slot. Reviews that name no phase of their own belong to `phase`."""
     slots = {name: table for name, table in tables.items() if name in MODELS and name != "reviews"}
     if reviews := tables.get("reviews"):
-        phases = [phase or Phase.PRE_REBUTTAL.value for phase in reviews["phase"]]
-        for wanted in sorted(set(phases)):
-            rows = [row for row, phase in enumerate(phases) if phase == wanted]
-            columns = {
-                name: [cells[row] for row in rows] for name, cells in reviews.columns.items()
-            }
-            slots[review_slot(wanted)] = Table("reviews", columns)
+        phases = [own or phase for own in reviews["phase"]]
+        present = sorted(set(phases))
+        for wanted in present:
+            part = reviews.where(map(wanted.__eq__, phases)) if len(present) > 1 else reviews
+            slots[review_slot(wanted)] = part
     return slots
 
 
@@ -126,67 +101,42 @@ def stored_table(pointers: Mapping[str, int], slot: str) -> Table | None:
     if slot not in pointers:
         return None
     model = model_of(slot)
-    names = [name for name in _field_names(model) if name not in ("person", "imported_as")]
-    rows = list(model.objects.filter(batch=pointers[slot]).order_by("pk").values_list(*names))
-    columns = {
-        name: [None if row[index] == "" else row[index] for row in rows]
-        for index, name in enumerate(names)
-    }
+    fields = canonical_fields(model)
+    rows = model.objects.filter(batch=pointers[slot]).order_by("pk")
+    columns = read_columns(rows, [field.name for field in fields])
+    for field in fields:
+        if isinstance(field, models.TextField):
+            columns[field.name] = [cell or None for cell in columns[field.name]]
     if model is Review:
-        columns["phase"] = [slot.split(".")[1]] * len(rows)
+        columns["phase"] = [slot.split(".")[1]] * len(columns["paper_id"])
     return Table(model.table, columns)
 
 
-def _field_names(model: type[Record]) -> list[str]:
-    return [field.name for field in model._meta.fields if field.name not in ("id", "batch")]
+def canonical_fields(model: type[Record]) -> list[models.Field]:
+    own = ("id", "batch", "person", "imported_as")
+    return [field for field in model._meta.fields if field.name not in own]
 
 
 def _write(conference: Conference, slot: str, columns: dict[str, list[Any]]) -> int:
     count = len(next(iter(columns.values())))
     batch = Batch.objects.create(conference=conference, slot=slot, row_count=count)
-    rows = zip(repeat(batch.pk), *columns.values())
-    insert_rows(model_of(slot), ["batch_id", *columns], rows)
+    model = model_of(slot)
+    insert_rows(model, ["batch_id", *columns], zip(repeat(batch.pk), *columns.values()))
+    if not Batch.objects.filter(pk=batch.pk).exists():  # The deletion date came meanwhile.
+        delete_rows(model.objects.filter(batch=batch.pk))
     return batch.pk
 
 
 def _columns(conference: Conference, table: Table) -> dict[str, list[Any]]:
-    model = MODELS[table.name]
     columns: dict[str, list[Any]] = {}
     if id_column := PERSON_ID_COLUMNS.get(table.name):
         merged = dict(conference.merges.values_list("alias", "person"))
-        columns["imported_as"] = _people(table[id_column], table["email"])
+        columns["imported_as"] = people_of(table[id_column], table["email"])
         columns["person"] = [merged.get(person, person) for person in columns["imported_as"]]
-    for field in model._meta.fields:
-        if field.name in ("id", "batch", *columns):
-            continue
-        empty = field.get_default()
-        cells = table[field.name]
-        columns[field.name] = cells if empty is None else [cell or empty for cell in cells]
+    for field in canonical_fields(MODELS[table.name]):
+        empty, cells = field.get_default(), table[field.name]
+        if empty is not None:
+            columns[field.name] = [empty if cell is None else cell for cell in cells]
+        elif table.has(field.name):
+            columns[field.name] = cells
     return columns
-
-
-def _people(ids: list[str], emails: list[str | None]) -> list[str]:
-    """Name each row's person by the first address that their id has anywhere in the table."""
-    addresses: dict[str, str] = {}
-    for person_id, email in zip(ids, emails, strict=True):
-        if address := email or (person_id if "@" in person_id else None):
-            addresses.setdefault(person_id, address.lower())
-    return [addresses.get(person_id, person_id) for person_id in ids]
-
-
-def _authors(pointers: dict[str, int]) -> dict[str, list[Any]]:
-    live = Submission.objects.among(pointers).filter(status=Submission.Status.SUBMITTED)
-    live_papers = set(live.values_list("paper_id", flat=True))
-    rows = list(Authorship.objects.among(pointers).values_list("person", "paper_id", "name"))
-    names: dict[str, str] = {}
-    for person, _, name in rows:
-        names[person] = names.get(person) or name
-    pairs = {(person, paper) for person, paper, _ in rows if paper in live_papers}
-    counts = Counter(person for person, _ in pairs)
-    people = sorted(names)
-    return {
-        "person": people,
-        "name": [names[person] for person in people],
-        "is_reachable": ["@" in person for person in people],
-        "paper_count": [counts[person] for person in people],
-    }

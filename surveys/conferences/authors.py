@@ -1,0 +1,42 @@
+"""Who the people in imported rows are, and the one `Author` row that each author gets."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from surveys.conferences.bulk import read_columns
+from surveys.conferences.models import Authorship, Submission
+
+
+def people_of(ids: Sequence[str], emails: Sequence[str | None]) -> list[str]:
+    """Name each row's person by the first address that their id has anywhere in the table."""
+    addresses: dict[str, str] = {}
+    for person_id, email in zip(ids, emails, strict=True):
+        if address := email or (person_id if "@" in person_id else None):
+            addresses.setdefault(person_id, address.lower())
+    return [addresses.get(person_id, person_id) for person_id in ids]
+
+
+def author_columns(
+    pointers: dict[str, int], only: Collection[str] | None = None
+) -> dict[str, list[Any]]:
+    """Derive the `Author` rows of everyone, or of `only` these people."""
+    authorships = Authorship.objects.among(pointers)
+    live = Submission.objects.among(pointers).filter(status=Submission.Status.SUBMITTED)
+    if only is not None:
+        authorships = authorships.filter(person__in=only)
+        live = live.filter(paper_id__in=authorships.values("paper_id"))
+    live_papers = set(live.values_list("paper_id", flat=True))
+    rows = read_columns(authorships.order_by("pk"), ("person", "paper_id", "name"))
+    names: dict[str, str] = {}
+    for person, name in zip(rows["person"], rows["name"], strict=True):
+        names[person] = names.get(person) or name
+    pairs = set(zip(rows["person"], rows["paper_id"], strict=True))
+    counts = Counter(person for person, paper in pairs if paper in live_papers)
+    people = sorted(names)
+    return {
+        "person": people,
+        "name": [names[person] for person in people],
+        "is_reachable": ["@" in person for person in people],
+        "paper_count": [counts[person] for person in people],
+    }

@@ -1,0 +1,58 @@
+"""Reading and writing very many rows, without model instances and without a long lock."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from django.db import connection, models, transaction
+
+from surveys.jobs.turns import taking_turns
+
+ROWS_PER_TRANSACTION = 5_000
+SQLITE_VALUES_PER_STATEMENT = 999  # The lowest limit that any build has.
+
+
+def insert_rows(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Insert plain values in short transactions: several times faster than `bulk_create`."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    insert = _copy if connection.vendor == "postgresql" else _insert
+    remaining = iter(rows)
+    for chunk in taking_turns(iter(lambda: list(islice(remaining, ROWS_PER_TRANSACTION)), [])):
+        with transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
+            insert(cursor, target, chunk)
+
+
+def delete_rows(rows: models.QuerySet[Any]) -> None:
+    """Delete in short transactions."""
+    for _ in taking_turns(iter(rows.exists, False)):
+        rows.model.objects.filter(pk__in=rows.values("pk")[:ROWS_PER_TRANSACTION]).delete()
+
+
+def read_columns(rows: models.QuerySet[Any], names: Sequence[str]) -> dict[str, list[Any]]:
+    """Read fields column by column, without holding all the rows a second time."""
+    columns: dict[str, list[Any]] = {name: [] for name in names}
+    remaining = rows.values_list(*names).iterator(ROWS_PER_TRANSACTION)
+    while chunk := list(islice(remaining, ROWS_PER_TRANSACTION)):
+        for column, cells in zip(columns.values(), zip(*chunk, strict=True), strict=True):
+            column += cells
+    return columns
+
+
+def _copy(cursor: Any, target: str, rows: list[Sequence[Any]]) -> None:
+    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _insert(cursor: Any, target: str, rows: list[Sequence[Any]]) -> None:
+    # Many rows a statement: SQLite updates its AUTOINCREMENT counter once for each statement.
+    width = len(rows[0])
+    places = f"({', '.join(['%s'] * width)})"
+    size = min(SQLITE_VALUES_PER_STATEMENT // width, len(rows))
+    whole = len(rows) - len(rows) % size
+    groups = (list(chain.from_iterable(rows[at : at + size])) for at in range(0, whole, size))
+    cursor.executemany(f"INSERT INTO {target} VALUES {', '.join([places] * size)}", groups)
+    cursor.executemany(f"INSERT INTO {target} VALUES {places}", rows[whole:])

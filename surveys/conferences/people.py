@@ -1,0 +1,110 @@
+"""Merging two addresses or ids that are one person, and taking a merge back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+
+from surveys.conferences.authors import author_columns
+from surveys.conferences.bulk import insert_rows
+from surveys.conferences.models import Assignment, Author, Authorship, Conference, Merge
+from surveys.conferences.policy import Access, Action
+from surveys.conferences.signals import people_merged
+from surveys.errors import OpenRankError
+from surveys.tables.problems import quoted
+
+
+@transaction.atomic
+def merge_people(access: Access, alias: str, person: str) -> Merge:
+    """Give the papers of the author `alias` to `person`: another author, or a new address."""
+    conference = access.conference
+    conference.lock()
+    access.require(Action.ORGANIZE)
+    before = merges_of(conference)
+    alias, person = as_person(alias), as_person(person)
+    person = before.get(person, person)
+    _check(conference, alias, person)
+    access.require_may_give(alias)
+    access.require_may_give(person)
+    # A merge never points at an alias, so those who pointed at this one follow it.
+    conference.merges.filter(person=alias).update(person=person)
+    merge = Merge.objects.create(conference=conference, alias=alias, person=person)
+    reapply_merges(conference, before)
+    access.audit("people merged", f"{alias} into {person}")
+    people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=False)
+    return merge
+
+
+@transaction.atomic
+def undo_merge(access: Access, merge: Merge) -> None:
+    conference = access.conference
+    conference.lock()
+    access.require(Action.ORGANIZE)
+    before = merges_of(conference)
+    alias, person = merge.alias, before.get(merge.alias)
+    if person is None:
+        raise OpenRankError("This merge has already been undone.")
+    access.require_may_give(alias)
+    access.require_may_give(person)
+    conference.merges.filter(alias=alias).delete()
+    reapply_merges(conference, before)
+    access.audit("merge undone", f"{alias} out of {person}")
+    people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=True)
+
+
+def merges_of(conference: Conference) -> dict[str, str]:
+    return dict(conference.merges.values_list("alias", "person"))
+
+
+def reapply_merges(conference: Conference, reflected: Mapping[str, str]) -> None:
+    """Bring the rows in force, which reflect other merges, up to the conference's own."""
+    merges = merges_of(conference)
+    affected = {name for pair in merges.items() ^ reflected.items() for name in pair}
+    if affected:
+        _rename_rows(conference, affected, merges)
+        _derive_authors_again(conference, affected)
+
+
+def as_person(typed: str) -> str:
+    return typed.strip().lower() if "@" in typed else typed.strip()
+
+
+def require_address(typed: str) -> None:
+    try:
+        validate_email(typed)
+    except ValidationError:
+        raise OpenRankError(f"{quoted(typed)} is not an email address.") from None
+
+
+def _check(conference: Conference, alias: str, person: str) -> None:
+    authors = Author.objects.current(conference)
+    if not authors.filter(person=alias).exists():
+        raise OpenRankError(
+            f"No author is known as {quoted(alias)}. Copy the address or id from the list of "
+            "authors."
+        )
+    if alias == person:
+        raise OpenRankError("These two are already one person.")
+    if "@" in alias or not authors.filter(person=person).exists():
+        require_address(person)
+
+
+def _rename_rows(conference: Conference, people: Collection[str], merges: dict[str, str]) -> None:
+    for model in (Authorship, Assignment):
+        rows = model.objects.current(conference).filter(person__in=people)
+        moving = defaultdict(list)
+        for pk, imported_as, person in rows.values_list("pk", "imported_as", "person"):
+            if (wanted := merges.get(imported_as, imported_as)) != person:
+                moving[wanted].append(pk)
+        for person, pks in moving.items():
+            model.objects.filter(pk__in=pks).update(person=person)
+
+
+def _derive_authors_again(conference: Conference, people: Collection[str]) -> None:
+    if batch := conference.batches.get("authors"):
+        Author.objects.filter(batch=batch, person__in=people).delete()
+        columns = author_columns(conference.batches, people)
+        rows = ((batch, *row) for row in zip(*columns.values(), strict=True))
+        insert_rows(Author, ["batch_id", *columns], rows)

@@ -1,0 +1,109 @@
+"""The additions, changes and removals between two versions of a table, with samples in words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from surveys.conferences.models import Phase
+from surveys.tables import Table
+from surveys.tables.problems import quoted
+from surveys.tables.schema import SCHEMAS
+
+SAMPLES = 5
+DESCRIPTIONS = {
+    "submissions": "Paper {paper_id}, {title}",
+    "authorships": "Paper {paper_id}, author {author_id}",
+    "reviews": "Paper {paper_id}, review {review_id}, score {score}",
+    "recommendations": "Paper {paper_id}, {recommendation}",
+    "decisions": "Paper {paper_id}, {decision}",
+    "assignments": "Paper {paper_id}, {person_id} as {role}",
+    "conflicts": "Paper {paper_id}, conflict with {person_id}",
+    "reviewer_rankings": "Paper {paper_id}, rank {rank} in comparison {ranking_id}",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    slot: str
+    label: str
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    samples: list[tuple[str, str]]  # "Added", "Changed" or "Removed", and the row in words.
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+
+def label_of(slot: str) -> str:
+    name, _, phase = slot.partition(".")
+    label = name.replace("_", " ").capitalize()
+    return f"{label} {Phase(phase).label}" if name == "reviews" else label
+
+
+def compare(slot: str, old: Table | None, new: Table) -> Change:
+    """Match rows by the table's key. Their order does not count."""
+    old = old or Table(new.name, {})
+    key = [column for column in SCHEMAS[new.name].key if column != "phase"]
+    if not old:
+        matches: list[int | None] = [None] * len(new)
+        removed = []
+    elif all(old[column] == new[column] for column in key):
+        matches, removed = list(range(len(new))), []
+    else:
+        places = {values: index for index, values in enumerate(old.rows(*key))}
+        matches = [places.pop(values, None) for values in new.rows(*key)]
+        removed = list(places.values())
+    added = [index for index, match in enumerate(matches) if match is None]
+    changed = _changed(old, new, matches, key) if old else {}
+    samples = [
+        *_samples("Added", (_describe(new, index) for index in added)),
+        *_samples("Changed", (_difference(old, was, new, now) for now, was in changed.items())),
+        *_samples("Removed", (_describe(old, index) for index in removed)),
+    ]
+    unchanged = len(new) - len(added) - len(changed)
+    return Change(slot, label_of(slot), len(added), len(changed), len(removed), unchanged, samples)
+
+
+def _changed(old: Table, new: Table, matches: list[int | None], key: list[str]) -> dict[int, int]:
+    changed = {}
+    for column, cells in new.columns.items():
+        if column not in key:
+            before = old[column]
+            changed |= {
+                now: was
+                for now, was in enumerate(matches)
+                if was is not None and before[was] != cells[now]
+            }
+    return changed
+
+
+def _samples(kind: str, texts: Iterable[str]) -> list[tuple[str, str]]:
+    return [(kind, text) for text in islice(texts, SAMPLES)]
+
+
+def _describe(table: Table, index: int) -> str:
+    cells = {column: _shown(values[index]) for column, values in table.columns.items()}
+    return DESCRIPTIONS[table.name].format_map(cells)
+
+
+def _difference(old: Table, was: int, new: Table, now: int) -> str:
+    differences = (
+        f"{column} was {_shown(old[column][was])}, now {_shown(cells[now])}"
+        for column, cells in new.columns.items()
+        if old[column][was] != cells[now]
+    )
+    return f"{_describe(new, now)}: {'; '.join(differences)}"
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "empty"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:g}"
+    text = quoted(value)
+    return text if " " in text else text[1:-1]

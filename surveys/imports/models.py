@@ -1,0 +1,96 @@
+from django.db import models
+from django.utils import timezone
+
+from surveys.conferences.models import Conference, Phase
+from surveys.jobs.models import Job, StoredFile
+
+
+class Import(models.Model):
+    """One set of files, on its way from the upload through a preview into the history."""
+
+    class Source(models.TextChoices):
+        FILES = "files", "Uploaded files"
+        OPENREVIEW = "openreview", "OpenReview"
+
+    class State(models.TextChoices):
+        READING = "reading", "Being read"
+        ASKING = "asking", "Needs answers"
+        PREVIEW = "preview", "Ready to confirm"
+        APPLYING = "applying", "Being applied"
+        APPLIED = "applied", "Applied"
+        UNCHANGED = "unchanged", "Changed nothing"
+        FAILED = "failed", "Failed"
+        DISCARDED = "discarded", "Discarded"
+        UNDONE = "undone", "Undone"
+
+    WORKING = (State.READING, State.APPLYING)
+    OPEN = (*WORKING, State.ASKING, State.PREVIEW, State.FAILED)
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="imports")
+    source = models.CharField(max_length=20, choices=Source, default=Source.FILES)
+    state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.EmailField("by")
+    created_at = models.DateTimeField("started (UTC)", default=timezone.now)
+    applied_at = models.DateTimeField(null=True)
+
+    # What the organizer gave.
+    files = models.ManyToManyField(StoredFile, related_name="+")
+    file_names = models.JSONField(default=list)  # They outlive the files.
+    phase = models.CharField(max_length=20, choices=Phase, blank=True)
+    answers = models.JSONField(default=dict)
+    is_partial = models.BooleanField(default=False)  # Papers that the files omit stay as they are.
+
+    # What reading found.
+    platform = models.CharField(max_length=100, blank=True)
+    questions = models.JSONField(default=list)
+    answers_used = models.JSONField(default=list)  # The keys of those that the reader looked up.
+    problems = models.JSONField(default=list)  # The first ones; `problem_file` has them all.
+    problem_count = models.IntegerField(default=0)
+    problem_file = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
+    notes = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    changes = models.JSONField(default=list)  # One `comparison.Change` for each slot.
+    omitted_count = models.IntegerField(default=0)  # Papers that lose something by being absent.
+    new_roles = models.JSONField(default=list)  # Pairs of an address and a role.
+    revision = models.IntegerField(default=0)  # Counts the readings: a confirmation names one.
+    was_redone = models.BooleanField(default=False)
+
+    # What applying and undoing need.
+    basis = models.JSONField(default=dict)  # The conference as the preview found it.
+    merges = models.JSONField(default=dict)  # Those that the rows out of force reflect.
+    staged = models.JSONField(default=dict)  # The new batch for each slot that changes.
+    # Papers that count as withdrawn only because some file left them out.
+    presumed_withdrawn = models.JSONField(default=list)
+
+    @property
+    def status(self) -> "Import.State":
+        """The state, counting a job that failed without being able to say so here."""
+        job_failed = self.job is not None and self.job.state == Job.State.FAILED
+        failed = self.state in self.WORKING and job_failed
+        return self.State.FAILED if failed else self.State(self.state)
+
+    @property
+    def replaced(self) -> dict[str, int | None]:
+        """The pointers that an undo puts back."""
+        return {slot: self.basis["batches"].get(slot) for slot in self.staged}
+
+    @property
+    def origin(self) -> str:
+        uploaded = self.source == self.Source.FILES
+        return ", ".join(self.file_names) if uploaded else self.get_source_display()
+
+
+class Answer(models.Model):
+    """An organizer's answer to a reader's question, kept for the conference's later imports."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="import_answers")
+    key = models.TextField()
+    value = models.TextField()
+    prompt = models.TextField()
+    label = models.TextField()
+
+
+def lane_of(conference_id: int) -> str:
+    """Every job that writes a conference's imported rows runs in this lane, one at a time."""
+    return f"imports:{conference_id}"

@@ -1,0 +1,137 @@
+"""The job that reads an import's files, and ends in questions, problems or a preview."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from io import BytesIO
+
+from django.db import transaction
+
+from surveys.conferences.batches import MODELS, by_slot
+from surveys.conferences.models import Phase, Submission
+from surveys.errors import OpenRankError
+from surveys.imports.models import Import, lane_of
+from surveys.imports.pruning import queue_pruning
+from surveys.imports.staging import counted, stage
+from surveys.jobs.files import store_file
+from surveys.jobs.models import Job
+from surveys.jobs.queue import enqueue
+from surveys.jobs.work import Work
+from surveys.tables import InputError, Tables
+from surveys.tables.checks import check_references
+from surveys.tables.reading import Question, SourceFile, read_files
+
+PROBLEMS_SHOWN = 200
+PHASE_QUESTION = Question(
+    "phase",
+    "Are these reviews from before or after the authors' rebuttal?",
+    [(phase.value, phase.label.capitalize()) for phase in Phase],
+)
+FINDINGS = (
+    *("platform", "questions", "answers_used", "problems", "problem_count", "problem_file"),
+    *("notes", "warnings", "changes", "omitted_count", "new_roles"),
+    *("basis", "merges", "staged", "presumed_withdrawn"),
+)
+
+
+class WatchedAnswers(Mapping[str, str]):
+    """Notes which answers a reader uses, so that the preview can show them."""
+
+    def __init__(self, answers: dict[str, str]) -> None:
+        self._answers = answers
+        self.used: set[str] = set()
+
+    def __getitem__(self, key: str) -> str:
+        answer = self._answers[key]
+        self.used.add(key)
+        return answer
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._answers)
+
+    def __len__(self) -> int:
+        return len(self._answers)
+
+
+def queue_reading(record: Import, *, is_redo: bool = False) -> None:
+    """Inside a transaction: forget what was found, and have the files read (again)."""
+    for name in FINDINGS:
+        setattr(record, name, Import._meta.get_field(name).get_default())  # type: ignore[union-attr]
+    record.state, record.was_redone = Import.State.READING, is_redo
+    record.revision += 1
+    record.job = enqueue(
+        read_import,
+        "Read the import",
+        conference_id=record.conference_id,
+        lane=lane_of(record.conference_id),
+        import_id=record.pk,
+    )
+    record.save()
+
+
+def read_import(work: Work, import_id: int) -> None:
+    waiting = Import.objects.filter(pk=import_id, state=Import.State.READING, job=work.job)
+    if (record := waiting.select_related("conference").first()) is None:
+        return
+    failure = ""
+    try:
+        record.state = _read(work, record)
+    except OpenRankError as error:
+        record.state, failure = Import.State.FAILED, _record_problems(record, error)
+    with transaction.atomic():
+        record.conference.lock()
+        work.end(Job.State.FAILED if failure else Job.State.DONE, failure, progress=1)
+        if waiting.exists():  # It may have been discarded meanwhile.
+            record.save()
+        queue_pruning(record.conference)
+
+
+def _read(work: Work, record: Import) -> Import.State:
+    conference = record.conference
+    work.report(0.05, "Reading the files")
+    remembered = dict(conference.import_answers.values_list("key", "value"))
+    answers = WatchedAnswers(remembered | record.answers)
+    try:
+        files = [SourceFile(file.name, file.read()) for file in record.files.order_by("pk")]
+        reading = read_files(files, answers)
+        del files
+    finally:
+        record.answers_used = sorted(answers.used)
+    record.platform, record.notes = reading.platform, list(reading.notes)
+    questions = list(reading.questions)
+    reviews = reading.tables.get("reviews")
+    if reviews and not record.phase and not all(reviews["phase"]):
+        questions.append(PHASE_QUESTION)
+    if questions:
+        record.questions = [asdict(question) for question in questions]
+        return Import.State.ASKING
+    work.report(0.3, "Checking the rows")
+    tables = _importable(record, reading.tables)
+    known = Submission.objects.current(conference).values_list("paper_id", flat=True)
+    check_references(tables, set(known), (conference.lowest_score, conference.highest_score))
+    stage(work, record, by_slot(tables, record.phase))
+    return Import.State.PREVIEW if record.staged else Import.State.UNCHANGED
+
+
+def _importable(record: Import, tables: Tables) -> Tables:
+    """An empty table says nothing, so it never empties a stored one."""
+    importable = {name: table for name, table in tables.items() if name in MODELS and table}
+    if foreign := ", ".join(sorted(tables.keys() - MODELS.keys())):
+        record.notes.append(f"Left out: {foreign}. Rankings come only from their authors.")
+    if not importable:
+        nothing = (
+            "These files hold nothing to import: no submissions, authors, scored reviews, "
+            "decisions, assignments or conflicts. Check the export on your platform."
+        )
+        raise OpenRankError(" ".join([nothing, *record.notes]))
+    return importable
+
+
+def _record_problems(record: Import, error: OpenRankError) -> str:
+    """Keep every problem, and return the job's message."""
+    problems = error.problems if isinstance(error, InputError) else [error]
+    record.problems = [str(problem) for problem in problems[:PROBLEMS_SHOWN]]
+    record.problem_count = len(problems)
+    if len(problems) > PROBLEMS_SHOWN:
+        listing = BytesIO(f"{error}\n".encode())
+        record.problem_file = store_file(record.conference_id, "problems.txt", listing)
+    return f"{counted(len(problems), 'problem')}. Nothing was imported."

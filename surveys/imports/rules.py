@@ -1,0 +1,71 @@
+"""What an import or an undo may not do, whatever the files say."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from surveys.accounts.models import User
+from surveys.conferences.batches import review_slot
+from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Phase, Role
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.imports.combining import TYPED_ASSIGNMENTS
+from surveys.imports.comparison import label_of
+from surveys.imports.models import Import
+
+CHAIR_ROLES = (Role.AREA_CHAIR.value, Role.SENIOR_AREA_CHAIR.value)
+BEFORE_REBUTTAL = review_slot(Phase.PRE_REBUTTAL.value)
+
+
+def organizer(address: str, conference: Conference) -> Access:
+    """A job acts in the name of whoever asked for it, if they still have the right."""
+    access = Access(User.objects.for_address(address), conference)
+    access.require(Action.ORGANIZE)
+    return access
+
+
+def basis_of(conference: Conference) -> dict[str, Any]:
+    """All that a preview depends on. If any of it changes, the preview is stale."""
+    return {
+        "batches": {slot: b for slot, b in conference.batches.items() if slot != TYPED_ASSIGNMENTS},
+        "has_opened": conference.has_opened,
+        "is_frozen": scores_are_frozen(conference),
+        "scale": [conference.lowest_score, conference.highest_score],
+    }
+
+
+def scores_are_frozen(conference: Conference) -> bool:
+    return conference.reviews_are_released and BEFORE_REBUTTAL in conference.batches
+
+
+def require_not_overtaken(record: Import, slots: set[str]) -> None:
+    """Of two imports of the same table, the one that was uploaded later wins."""
+    applied = (Import.State.APPLIED, Import.State.UNCHANGED)
+    for newer in record.conference.imports.filter(pk__gt=record.pk, state__in=applied):
+        if shared := slots & {change["slot"] for change in newer.changes}:
+            tables = ", ".join(label_of(slot).lower() for slot in sorted(shared))
+            raise OpenRankError(
+                f"A newer import ({newer.origin}) has since brought {tables}. If these older "
+                "files are the right ones, upload them again."
+            )
+
+
+def require_no_gain_for_self(access: Access, pointers: Mapping[str, int | None]) -> None:
+    """Refuse a switch that gives papers to whoever makes it, or lifts one of their conflicts."""
+    conference = access.conference
+    after = {slot: batch for slot, batch in {**conference.batches, **pointers}.items() if batch}
+    chaired, authored, conflicted = _own_rows(access, conference.batches)
+    will_chair, will_author, will_conflict = _own_rows(access, after)
+    if will_chair - chaired or will_author != authored or conflicted - will_conflict:
+        access.require_may_give(access.address)
+
+
+def _own_rows(access: Access, pointers: dict[str, int]) -> list[set[Any]]:
+    own = access.identities
+    chaired = Assignment.objects.among(pointers).filter(person__in=own, role__in=CHAIR_ROLES)
+    authored = Authorship.objects.among(pointers).filter(person__in=own)
+    conflicted = Conflict.objects.among(pointers).filter(person_id__in=own)
+    return [
+        set(chaired.values_list("paper_id", "role", "imported_as")),
+        set(authored.values_list("paper_id")),
+        set(conflicted.values_list("paper_id")),
+    ]

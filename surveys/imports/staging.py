@@ -1,0 +1,127 @@
+"""From checked tables to a preview, and to batches that wait for a confirmation."""
+
+from dataclasses import asdict
+
+from surveys.conferences.authors import people_of
+from surveys.conferences.batches import write_batches
+from surveys.conferences.models import Conference, Stage
+from surveys.conferences.people import merges_of
+from surveys.errors import OpenRankError
+from surveys.imports.combining import Combination
+from surveys.imports.comparison import Change, compare
+from surveys.imports.models import Import
+from surveys.imports.rules import (
+    BEFORE_REBUTTAL,
+    CHAIR_ROLES,
+    basis_of,
+    require_not_overtaken,
+    scores_are_frozen,
+)
+from surveys.jobs.work import Work
+from surveys.tables import Table
+
+
+def stage(work: Work, record: Import, incoming: dict[str, Table]) -> None:
+    """Fill in the record's preview and write its batches. Nothing is in force yet."""
+    conference = record.conference
+    require_not_overtaken(record, set(incoming))
+    work.report(0.4, "Comparing with what is there")
+    record.basis, record.merges = basis_of(conference), merges_of(conference)
+    last = last_applied(conference)
+    combined = Combination(
+        incoming,
+        conference.batches,
+        has_opened=conference.has_opened,
+        is_partial=record.is_partial,
+        presumed_withdrawn=last.presumed_withdrawn if last else (),
+    )
+    changes = {slot: compare(slot, combined.stored(slot), t) for slot, t in combined.tables.items()}
+    if changes.get(BEFORE_REBUTTAL) and record.basis["is_frozen"]:
+        record.warnings.append(_leave_frozen_scores(conference, incoming))
+        del changes[BEFORE_REBUTTAL]
+    record.changes = [asdict(each) for slot, each in changes.items() if each or slot in incoming]
+    record.warnings += _warnings(conference, combined, changes)
+    record.omitted_count = len(combined.omitted)
+    record.presumed_withdrawn = sorted(combined.presumed_withdrawn)
+    if changes.get("assignments"):
+        _find_new_roles(record, combined)
+    differing = {slot: combined.tables[slot] for slot, change in changes.items() if change}
+    del combined  # The old rows are no longer needed, and may be many.
+    work.report(0.6, "Preparing the rows")
+    record.staged = write_batches(conference, differing)
+
+
+def last_applied(conference: Conference) -> Import | None:
+    return conference.imports.filter(state=Import.State.APPLIED).order_by("applied_at").last()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _leave_frozen_scores(conference: Conference, incoming: dict[str, Table]) -> str:
+    frozen = (
+        "Scores before rebuttal were frozen at the review release, "
+        f"{conference.review_release:%Y-%m-%d %H:%M} UTC"
+    )
+    if sum(slot.startswith("reviews.") for slot in incoming) == 1 and BEFORE_REBUTTAL in incoming:
+        raise OpenRankError(
+            f"{frozen}, and these differ. Import them as scores after rebuttal or, if the frozen "
+            "ones were a mistake, undo that import first."
+        )
+    return f"{frozen}. Those in these files differ, and are left out."
+
+
+def _warnings(
+    conference: Conference, combined: Combination, changes: dict[str, Change]
+) -> list[str]:
+    warnings = []
+    if combined.removed:
+        warnings.append(
+            f"The files omit {counted(len(combined.removed), 'paper')}, which will be removed "
+            "with their authorships, reviews and assignments."
+        )
+    if combined.newly_withdrawn:
+        warnings.append(
+            f"The files omit {counted(len(combined.newly_withdrawn), 'paper')}, which will be "
+            "marked as withdrawn. Their reviews, and the rankings that name them, stay."
+        )
+    for slot, change in changes.items():
+        if slot.startswith("reviews.") and change.removed:
+            warnings.append(_dropped_scores(combined, change))
+    if changes.get("decisions") and conference.stage == Stage.DECIDED:
+        warnings.append("The decisions were confirmed as final, and this import changes them.")
+    if BEFORE_REBUTTAL in changes and conference.reviews_are_released:
+        if not scores_are_frozen(conference):
+            warnings.append(
+                "The review release has passed. Confirm only if these scores really date from "
+                "before rebuttal: they will be frozen at once."
+            )
+    return warnings
+
+
+def _dropped_scores(combined: Combination, change: Change) -> str:
+    old, new = combined.stored(change.slot), combined.tables[change.slot]
+    unscored = set(old["paper_id"] if old else ()).difference(new["paper_id"])
+    left = f", which leaves {counted(len(unscored), 'paper')} with none" if unscored else ""
+    return f"{change.label}: this import drops {counted(change.removed, 'score')}{left}."
+
+
+def _find_new_roles(record: Import, combined: Combination) -> None:
+    """Only those who are new in the assignments get a role, so a revoked one stays revoked."""
+    new = _chairs(combined.table("assignments")) - _chairs(combined.stored("assignments"))
+    new -= set(record.conference.grants.values_list("address", "role"))
+    record.new_roles = sorted([person, role] for person, role in new if "@" in person)
+    if without_address := sorted({person for person, _ in new if "@" not in person}):
+        record.warnings.append(
+            f"The files give no address for {counted(len(without_address), 'chair')}, such as "
+            f"{without_address[0]}, who therefore cannot be invited. Assign their papers by hand."
+        )
+
+
+def _chairs(assignments: Table | None) -> set[tuple[str, str]]:
+    if assignments is None:
+        return set()
+    people = people_of(assignments["person_id"], assignments["email"])
+    pairs = zip(people, assignments["role"], strict=True)
+    return {(person, role) for person, role in pairs if role in CHAIR_ROLES}
