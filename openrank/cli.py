@@ -13,6 +13,7 @@ COMMANDS = {
     "doctor": "Check the installation, and say how to fix it.",
     "evaluate": "Write the evidence report for a folder of canonical files.",
     "restore": "Fill an empty installation from a backup.",
+    "fetch-openreview": "Save an OpenReview venue to a file that convert and import read.",
     "score": "Print raw and isotonic scores for reviews and rankings.",
     "serve": "Run the web server, the worker and the scheduler.",
     "simulate": "Write an invented conference as canonical files.",

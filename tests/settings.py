@@ -10,6 +10,7 @@ import tempfile
 
 os.environ["OPENRANK_DATA"] = tempfile.mkdtemp(prefix="openrank-tests-")
 os.environ["OPENRANK_URL"] = "http://localhost"
+os.environ["OPENREVIEW_URL"] = ""  # No test can reach the real service.
 atexit.register(shutil.rmtree, os.environ["OPENRANK_DATA"], ignore_errors=True)
 
 from openrank.settings import *  # noqa: E402, F403
