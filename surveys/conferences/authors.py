@@ -1,11 +1,17 @@
 """Who the people in imported rows are, and the one `Author` row that each author gets."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from surveys.conferences.bulk import read_columns
 from surveys.conferences.models import Authorship, Submission
+
+_ACCENTS = re.compile("[\u0300-\u036f'’]")
+_WORD = re.compile(r"[^\s,.;()-]+")
+_INITIAL = re.compile("[a-z]")
 
 
 def people_of(ids: Sequence[str], emails: Sequence[str | None]) -> list[str]:
@@ -15,6 +21,16 @@ def people_of(ids: Sequence[str], emails: Sequence[str | None]) -> list[str]:
         if address := email or (person_id if "@" in person_id else None):
             addresses.setdefault(person_id, address.lower())
     return [addresses.get(person_id, person_id) for person_id in ids]
+
+
+def name_key(name: str) -> str:
+    """Reduce a name to what its spellings share: "Müller, Zoë K." and "zoe muller" agree."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
+    words = _WORD.findall(plain)
+    if len(words) > 2:
+        in_full = [word for word in words if not _INITIAL.fullmatch(word)]
+        words = in_full if len(in_full) > 1 else words
+    return " ".join(sorted(words))
 
 
 def author_columns(
@@ -34,9 +50,13 @@ def author_columns(
     pairs = set(zip(rows["person"], rows["paper_id"], strict=True))
     counts = Counter(person for person, paper in pairs if paper in live_papers)
     people = sorted(names)
+    keys = [name_key(names[person]) for person in people]
+    bearers = Counter(filter(None, keys))
     return {
         "person": people,
         "name": [names[person] for person in people],
         "is_reachable": ["@" in person for person in people],
         "paper_count": [counts[person] for person in people],
+        "name_key": keys,
+        "has_namesake": [bearers[key] > 1 for key in keys],
     }

@@ -1,7 +1,8 @@
 """Merging two addresses or ids that are one person, and taking a merge back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import repeat
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -103,8 +104,17 @@ def _rename_rows(conference: Conference, people: Collection[str], merges: dict[s
 
 
 def _derive_authors_again(conference: Conference, people: Collection[str]) -> None:
-    if batch := conference.batches.get("authors"):
-        Author.objects.filter(batch=batch, person__in=people).delete()
-        columns = author_columns(conference.batches, people)
-        rows = ((batch, *row) for row in zip(*columns.values(), strict=True))
-        insert_rows(Author, ["batch_id", *columns], rows)
+    batch = conference.batches.get("authors")
+    if batch is None:
+        return
+    authors = Author.objects.filter(batch=batch)
+    outdated = authors.filter(person__in=people)
+    columns = author_columns(conference.batches, people)
+    keys = {*outdated.values_list("name_key", flat=True), *columns["name_key"]} - {""}
+    outdated.delete()
+    insert_rows(Author, ["batch_id", *columns], zip(repeat(batch), *columns.values()))
+    bearers = dict(authors.filter(name_key__in=keys).values_list("pk", "name_key"))
+    counts = Counter(bearers.values())
+    for is_shared in (True, False):
+        pks = [pk for pk, key in bearers.items() if (counts[key] > 1) == is_shared]
+        Author.objects.filter(pk__in=pks).update(has_namesake=is_shared)

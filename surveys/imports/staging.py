@@ -91,12 +91,12 @@ def _warnings(
             warnings.append(_dropped_scores(combined, change))
     if changes.get("decisions") and conference.stage == Stage.DECIDED:
         warnings.append("The decisions were confirmed as final, and this import changes them.")
-    if BEFORE_REBUTTAL in changes and conference.reviews_are_released:
-        if not scores_are_frozen(conference):
-            warnings.append(
-                "The review release has passed. Confirm only if these scores really date from "
-                "before rebuttal: they will be frozen at once."
-            )
+    is_late = conference.reviews_are_released and not scores_are_frozen(conference)
+    if is_late and BEFORE_REBUTTAL in changes:
+        warnings.append(
+            "The review release has passed. Confirm only if these scores really date from "
+            "before rebuttal: they will be frozen at once."
+        )
     return warnings
 
 

@@ -98,9 +98,23 @@ class Author(Record):
     name = models.TextField()
     is_reachable = models.BooleanField()
     paper_count = models.IntegerField()  # Withdrawn and desk-rejected papers do not count.
+    name_key = models.TextField(default="")  # The name without case, accents or word order.
+    has_namesake = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["batch", "person"], name="author_person")]
+        indexes = [
+            models.Index(fields=["batch", "person"], name="author_person"),
+            models.Index(
+                fields=["batch", "name_key"],
+                name="author_namesake",
+                condition=models.Q(has_namesake=True),
+            ),
+            models.Index(
+                fields=["batch", "person"],
+                name="author_unreachable",
+                condition=models.Q(is_reachable=False),
+            ),
+        ]
 
 
 class Review(PaperRecord):
