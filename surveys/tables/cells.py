@@ -61,6 +61,14 @@ def score(text: str) -> float:
         raise CellError(error.args[0], fix) from None
 
 
+def is_score(text: str) -> bool:
+    try:
+        score(text)
+    except CellError:
+        return False
+    return True
+
+
 def whole(lowest: int, highest: int = limits.NUMBER) -> Parser:
     def parse(text: str) -> int:
         plain = _plain(text)
@@ -89,11 +97,14 @@ def choice(*values: str, aliases: Mapping[str, str] | None = None) -> Parser:
     return parse
 
 
+def is_yes(text: str) -> bool:
+    return text.casefold() in {"true", "yes", "y", "1", "1.0", "x", "✔", "✓", "wahr", "vrai"}
+
+
 def flag(text: str) -> bool:
-    word = text.casefold()
-    if word in {"true", "yes", "y", "1", "1.0", "x", "✔", "✓", "wahr", "vrai"}:
+    if is_yes(text):
         return True
-    if word in {"false", "no", "n", "0", "0.0", "✘", "✗", "falsch", "faux"}:
+    if text.casefold() in {"false", "no", "n", "0", "0.0", "✘", "✗", "falsch", "faux"}:
         return False
     raise CellError(f"{quoted(text)} is neither yes nor no.", "Write true or false.")
 

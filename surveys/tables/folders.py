@@ -9,7 +9,7 @@ from surveys.tables.delimited import read_delimited
 from surveys.tables.problems import InputError, Problem, raise_any, refusal
 from surveys.tables.schema import SCHEMAS
 from surveys.tables.table import Table, Tables
-from surveys.tables.validation import canonical_draft, validate
+from surveys.tables.validation import canonical_draft, canonical_sheet, validate
 
 
 def read_table(path: str | PathLike[str], name: str) -> Table:
@@ -57,4 +57,5 @@ def check_length(file: str, length: int) -> None:
 
 
 def _read(path: Path, name: str, may_lack: Collection[str] = ()) -> Table:
-    return validate([canonical_draft(name, read_delimited(path.name, read_bytes(path)), may_lack)])
+    grid = read_delimited(path.name, read_bytes(path))
+    return validate(canonical_draft(name, canonical_sheet(name, grid, may_lack)))

@@ -16,3 +16,7 @@ NESTING = 50
 NUMBER = 10**9
 # The header may stand below a title and notes, but no further down than this.
 HEADER_SEARCH_ROWS = 30
+WORKBOOK_MEMORY = 2048 * MEGABYTE
+WORKBOOK_SECONDS = 600
+# A column with more distinct words than this holds text, not a worded scale.
+SCALE_WORDS = 30

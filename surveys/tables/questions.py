@@ -6,10 +6,11 @@ from itertools import islice
 
 from surveys.errors import OpenRankError
 from surveys.tables import cells
-from surveys.tables.cells import CellError, folded
+from surveys.tables.cells import folded, is_score
 from surveys.tables.labels import means_accepted
 from surveys.tables.problems import quoted
 
+UNKNOWN = "unknown"  # As an answer about a label, leaves `accepted` empty.
 YES_OR_NO = [("yes", "Accepted"), ("no", "Not accepted")]
 
 
@@ -31,7 +32,7 @@ class Interview:
     """The answers given so far, and the questions that they leave open."""
 
     def __init__(self, answers: Mapping[str, str]) -> None:
-        self.answers = answers
+        self.answers = dict(answers)
         self._open: dict[str, Question] = {}
 
     @property
@@ -45,7 +46,7 @@ class Interview:
             for value, _ in question.options:
                 if folded(value) == folded(answer):
                     return value
-        elif _is_score(answer):
+        elif is_score(answer):
             return answer
         self._open.setdefault(question.key, question)
         return None
@@ -53,19 +54,23 @@ class Interview:
     def accepted(self, label: str, kind: str = "decision") -> bool | None:
         """Tell whether a `decision` or `recommendation` label means accepted, asking if need be."""
         key = f"{kind}:{folded(label)}"
+        if self.answers.get(key) == UNKNOWN:
+            return None
         if key not in self.answers and (obvious := means_accepted(label)) is not None:
             return obvious
         prompt = f"Does the {kind} {quoted(label)} mean that the paper is accepted?"
         answer = self.ask(Question(key, prompt, YES_OR_NO, samples=[label]))
         return None if answer is None else answer == "yes"
 
-    def number(self, text: str, what: str = "score", suggested: str | None = None) -> float | None:
+    def number(self, text: str, what: str = "score", usual: float | None = None) -> float | None:
         """Read a `score` or `confidence` such as `6` or `6: accept`; ask about a bare word."""
-        if _is_score(text):
+        if is_score(text):
             return cells.score(text)
         prompt = f"Which number does the {what} {quoted(text)} stand for? Higher is better."
         key = f"{what}-word:{' '.join(text.casefold().split())}"  # Not folded: A- is not A.
-        answer = self.ask(Question(key, prompt, [], suggested, [text]))
+        if usual is not None and key not in self.answers:
+            return usual
+        answer = self.ask(Question(key, prompt, [], None, [text]))
         return None if answer is None else cells.score(answer)
 
 
@@ -87,11 +92,3 @@ def samples(values: Iterable[str], count: int = 6) -> list[str]:
     """Return the first few distinct values, short enough to show."""
     distinct = dict.fromkeys(islice(filter(None, values), 2000))
     return [quoted(value)[1:-1] for value in islice(distinct, count)]
-
-
-def _is_score(text: str) -> bool:
-    try:
-        cells.score(text)
-    except CellError:
-        return False
-    return True

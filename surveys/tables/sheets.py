@@ -25,6 +25,16 @@ class Sheet:
     tab: str = ""
     decimal_comma: bool = False
 
+    @classmethod
+    def of(cls, file: str, header: list[str], rows: Iterable[tuple[int, list[str]]]) -> "Sheet":
+        """Build a sheet from rows, each with the number of the row that it came from."""
+        sheet = cls(file, header, [[] for _ in header], [])
+        for number, cells in rows:
+            sheet.row_numbers.append(number)
+            for column, cell in zip(sheet.columns, cells, strict=True):
+                column.append(cell)
+        return sheet
+
     def __len__(self) -> int:
         return len(self.row_numbers)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from surveys.tables.questions import Question
-from surveys.tables.table import Tables
+from surveys.tables.table import Table, Tables
 
 
 @dataclass(frozen=True)
@@ -20,3 +20,5 @@ class Reading:
     tables: Tables
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The papers that review files name. Unreviewed ones are missing, so they are no full list.
+    mentioned: Table | None = None

@@ -50,6 +50,12 @@ class Table:
             self.headers,
         )
 
+    def distinct(self, *columns: str) -> "Table":
+        """Keep the first of the rows that agree in the named columns, or in all."""
+        first: dict[tuple[Any, ...], int] = {}
+        rows = enumerate(self.rows(*columns))
+        return self.where(first.setdefault(row, index) == index for index, row in rows)
+
     def file_of(self, index: int) -> str:
         return self.files[index] if self.files else f"{self.name}.csv"
 

@@ -10,7 +10,7 @@ from surveys.tables.cells import CellError, Parser, folded
 from surveys.tables.problems import Problem, quoted, raise_any, refusal
 from surveys.tables.schema import SCHEMAS, Column
 from surveys.tables.sheets import Grid, Sheet
-from surveys.tables.table import Table, stack
+from surveys.tables.table import Table
 
 _DECIMAL_COMMA = re.compile(r"^([+-]?[0-9]+),(?=[0-9])")
 
@@ -34,8 +34,8 @@ def draft(name: str, sheet: Sheet, /, **columns: str | list[str] | None) -> Tabl
     return table
 
 
-def canonical_draft(name: str, grid: Grid, may_lack: Collection[str] = ()) -> Table:
-    """Take a canonical file's columns by their own names."""
+def canonical_sheet(name: str, grid: Grid, may_lack: Collection[str] = ()) -> Sheet:
+    """Find the header of a canonical file, and check that no column is missing."""
     schema = SCHEMAS[name]
     required = [column for column in schema.required if column not in may_lack]
     if not grid.head:
@@ -55,17 +55,20 @@ def canonical_draft(name: str, grid: Grid, may_lack: Collection[str] = ()) -> Ta
         for column in required
         if folded(column) not in map(folded, header)
     )
-    sheet = grid.below(index)
-    sources = {column.name: column.name for column in schema.columns}
+    return grid.below(index)
+
+
+def canonical_draft(name: str, sheet: Sheet) -> Table:
+    """Take a canonical file's columns by their own names."""
+    sources = {column.name: column.name for column in SCHEMAS[name].columns}
     if name == "responses":
         questions = (title for title in sheet.header if title.lower().startswith("q_"))
         sources |= {title.lower(): title for title in questions}
     return draft(name, sheet, **sources)
 
 
-def validate(drafts: Sequence[Table]) -> Table:
-    """Type and check the drafts of one table. Raises InputError with every problem."""
-    text = stack(drafts)
+def validate(text: Table) -> Table:
+    """Type and check a draft. Raises InputError with every problem."""
     schema = SCHEMAS[text.name]
     if schema.subject and not all(text[schema.subject]):
         text = text.where(text[schema.subject])
@@ -135,8 +138,6 @@ def _without_repeats(table: Table, problems: list[Problem]) -> Table:
         keep.append(earlier == index)
         if earlier != index and schema.repeated:
             place = f"row {table.row_of(earlier)}"
-            if table.file_of(earlier) != table.file_of(index):
-                place = f"{table.file_of(earlier)}, {place}"
             problem = f"{schema.repeated}: {quoted(values[-1])} is also in {place}."
             problems.append(table.problem(index, key[-1], problem, "Keep one of the two."))
     return table.where(keep)

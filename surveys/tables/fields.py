@@ -1,0 +1,145 @@
+"""Finding the score and the confidence among a review form's fields, and reading them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from surveys.tables import cells, limits
+from surveys.tables.cells import folded, is_score
+from surveys.tables.labels import means_accepted
+from surveys.tables.problems import quoted, refusal
+from surveys.tables.questions import Interview, Question, samples
+
+NO_FIELD = "none"
+_OBVIOUS = {
+    "score": re.compile(
+        r"(?:overall |review |reviewer )?(?:score|rating)s?|ovemer"
+        r"|overall(?: merit| evaluation| assessment| recommendation)?"
+    ),
+    "confidence": re.compile(r"(?:review(?:er)?(?:['’]s)? )?(?:confidences?|expertise)|revexp"),
+}
+HINTS = {
+    "score": re.compile(r"overall|score|rating|merit|grade|evaluation|recommend"),
+    "confidence": re.compile(r"confiden|expertise|familiar"),
+}
+_LOW_IS_GOOD = re.compile(r"low(?:er|est)? is b|\b[01] ?(?:is|=|:) ?(?:the )?best|\brank")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One question of a review form, with a cell for each review."""
+
+    name: str
+    cells: list[str]
+    labels: Sequence[str] = ()  # The wording of each cell, where a platform keeps it apart.
+    numbers: Mapping[str, float] = field(default_factory=dict)  # What its letters stand for.
+
+    def could_be_a_scale(self) -> bool:
+        distinct = set(self.cells[:5000]) - {""} or set(self.cells) - {""}
+        numeric = sum(map(is_score, distinct))
+        worded = len(distinct) <= limits.SCALE_WORDS and all(len(text) < 60 for text in distinct)
+        return bool(distinct) and (2 * numeric > len(distinct) or worded)
+
+    def samples(self) -> list[str]:
+        pairs = zip(self.cells[:2000], self.labels or [""] * 2000, strict=False)
+        return samples(f"{cell}: {label}" if cell and label else cell for cell, label in pairs)
+
+
+def choose(
+    what: str, fields: Sequence[Field], interview: Interview, *, file: str, tab: str, trust: bool
+) -> Field | None:
+    """Return the `score` or `confidence` field, or None if there is none or a question is open.
+
+    An answer is a field's name or a part of it. `trust` lets a usual name stand without asking.
+    """
+    own_key = f"{what}:{folded(tab)}"
+    answer = interview.answers.get(own_key) or interview.answers.get(what, "")
+    if answer == NO_FIELD:
+        return None
+    exact = [one for one in fields if folded(one.name) == folded(answer)]
+    named = exact or [one for one in fields if folded(answer) in folded(one.name)]
+    if answer and len(named) > 1:  # Of "Overall score" and "Reason for the score", the first.
+        named = [one for one in named if one.could_be_a_scale()]
+    if answer and len(named) == 1:
+        return named[0]
+    usual = [one for one in fields if _OBVIOUS[what].fullmatch(folded(one.name))]
+    if trust and not answer and len(usual) == 1:
+        return usual[0]
+    scales = [one for one in fields if one in usual or one.could_be_a_scale()]
+    if not scales and what == "score":
+        names = ", ".join(quoted(one.name) for one in fields[:12]) or "none"
+        problem = f"No column holds scores. The columns that could are: {names}."
+        raise refusal(file, problem, "Export the reviews with their scores.")
+    if not scales and not answer:
+        return None
+    # Tracks can have forms of their own.
+    interview.ask(_which(what, own_key if answer and tab else what, scales, answer, file))
+    return None
+
+
+def _which(what: str, key: str, scales: Sequence[Field], answer: str, file: str) -> Question:
+    meaning = "overall score" if what == "score" else "reviewer's confidence"
+    prompt = f"Which field of {file} is the {meaning}?"
+    if answer:
+        prompt = f"{quoted(answer)} does not name exactly one field. {prompt}"
+    options = [(one.name, f"{quoted(one.name)}: {', '.join(one.samples())}") for one in scales]
+    hinted = [one for one in scales if HINTS[what].search(folded(one.name))]
+    likely = [one for one in hinted if "overall" in folded(one.name)] or hinted
+    suggested = likely[0].name if len(likely) == 1 else None
+    shown = likely[0].samples() if suggested else []
+    return Question(key, prompt, [*options, (NO_FIELD, "None of these")], suggested, shown)
+
+
+def numbers(what: str, chosen: Field, interview: Interview) -> list[str]:
+    """Return the field's cells with words replaced by the numbers that they stand for."""
+    distinct = [text for text in dict.fromkeys(chosen.cells) if text]
+    words = [text for text in distinct if not is_score(text)]
+    # A word among numbers is a slip, which validation reports with its row.
+    worded = len(words) == len(distinct) and not any(re.match(r"\W?\d", word) for word in words)
+    if not worded or len(words) > limits.SCALE_WORDS:
+        return chosen.cells
+    found = {word: interview.number(word, what, chosen.numbers.get(word)) for word in words}
+    texts = {word: repr(number) for word, number in found.items() if number is not None}
+    return [texts.get(cell, "") for cell in chosen.cells]
+
+
+def higher_is_better(chosen: Field, interview: Interview) -> list[str]:
+    """Return the score field as numbers that rise with quality."""
+    values = {text: cells.score(text) for text in set(chosen.cells) if is_score(text)}
+    if not values:
+        return numbers("score", chosen, interview)
+    key = f"good-end:{folded(chosen.name)}"
+    evidence = _good_end(chosen, values)
+    if evidence == "high" and key not in interview.answers:
+        return chosen.cells
+    prompt = f"Which end of {quoted(chosen.name)} is good?"
+    options = [("high", "Higher is better"), ("low", "Lower is better")]
+    if interview.ask(Question(key, prompt, options, evidence or "high", chosen.samples())) != "low":
+        return chosen.cells
+    ends = [
+        interview.ask(
+            Question(
+                f"{end}:{folded(chosen.name)}",
+                f"The scale will be turned round. What is the {end} score that the form allows?",
+                [],
+                f"{pick(values.values()):g}",
+            )
+        )
+        for end, pick in (("lowest", min), ("highest", max))
+    ]
+    total = sum(cells.score(end) for end in ends if end)
+    turned = {text: repr(round(total - value, 10)) for text, value in values.items()}
+    return [turned.get(cell, cell) for cell in chosen.cells]
+
+
+def _good_end(chosen: Field, values: Mapping[str, float]) -> str | None:
+    verdicts: dict[bool | None, list[float]] = {True: [], False: [], None: []}
+    for cell, label in set(zip(chosen.cells, chosen.labels or chosen.cells, strict=True)):
+        if cell in values and (wording := re.sub(r"^[\W\d]+", "", label)):
+            verdicts[means_accepted(re.split(r"[:.;(]", wording)[0])].append(values[cell])
+    if verdicts[True] and verdicts[False]:
+        return "high" if fmean(verdicts[True]) > fmean(verdicts[False]) else "low"
+    if _LOW_IS_GOOD.search(folded(chosen.name)):
+        return "low"
+    return "high" if _OBVIOUS["score"].fullmatch(folded(chosen.name)) else None

@@ -1,0 +1,245 @@
+"""Where readers put what they find, in the terms that all platforms share."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from surveys.tables import cells, fields
+from surveys.tables.cells import CellError, folded
+from surveys.tables.fields import Field
+from surveys.tables.labels import is_decision, status_of
+from surveys.tables.merging import merge
+from surveys.tables.problems import InputError, Problem, quoted, raise_any
+from surveys.tables.questions import Interview
+from surveys.tables.schema import SCHEMAS
+from surveys.tables.sheets import Sheet
+from surveys.tables.table import Table, Tables
+from surveys.tables.validation import draft, validate
+
+
+class Harvest:
+    """Drafts of canonical tables. `paper` is always the title of the sheet's paper id column."""
+
+    def __init__(self, answers: Mapping[str, str]) -> None:
+        self.interview = Interview(answers)
+        self.notes: list[str] = []
+        self.excluded: set[str] = set()  # Deleted papers and drafts.
+        self._drafts: list[Table] = []
+        self._mentions: list[Table] = []
+
+    def add(self, table: Table) -> None:
+        self._drafts.append(table)
+
+    def papers(
+        self,
+        sheet: Sheet,
+        paper: str,
+        title: str,
+        *,
+        complete: bool,
+        **more: str | list[str] | None,
+    ) -> None:
+        """Add papers. A list that is not `complete`, as of the reviewed ones, is kept apart."""
+        numbers = [
+            text if text.isdecimal() and len(text) < 10 else "" for text in ids(sheet, paper)
+        ]
+        columns = {"number": numbers if any(numbers) else None} | more
+        table = draft("submissions", sheet, paper_id=paper, title=title, **columns)
+        (self._drafts if complete else self._mentions).append(table.distinct())
+
+    def decisions(self, sheet: Sheet, paper: str, label: str) -> None:
+        if sheet.has(label):
+            table = draft("decisions", sheet, paper_id=paper, decision=label)
+            decided = {text: is_decision(text) for text in set(table["decision"])}
+            self.add(table.where(map(decided.get, table["decision"])).distinct())
+
+    def authors(self, sheet: Sheet, paper: str, people: Sequence[str] = ()) -> None:
+        """Add a sheet of `name` and `email` in author order. `people` are platform ids."""
+        papers, names = ids(sheet, paper), sheet.column("name")
+        emails = self._addresses(sheet)
+        people = people or [""] * len(sheet)
+        # One platform id is one person, whichever of their addresses a paper gives.
+        linked: dict[str, str] = {}
+        for person, email in zip(people, emails, strict=True):
+            if person and email:
+                linked[person] = min(email, linked.get(person, email))
+        authors = [
+            linked.get(person) or email or _without_address(person or f"{one} {folded(name)}")
+            for one, name, email, person in zip(papers, names, emails, people, strict=True)
+        ]
+        table = draft(
+            "authorships", sheet, paper_id=paper, author_id=authors, name=names, email=emails
+        )
+        table = table.where(map(any, table.rows("name", "email"))).distinct("paper_id", "author_id")
+        table.columns["position"] = running_numbers(table["paper_id"])
+        self.add(table)
+
+    def committee(self, sheet: Sheet, paper: str, roles: list[str]) -> None:
+        """Add a sheet of `name` and `email`. Rows without a role or an address are left out."""
+        emails, names = self._addresses(sheet), sheet.column("name")
+        table = draft(
+            "assignments",
+            sheet,
+            paper_id=paper,
+            person_id=emails,
+            role=roles,
+            name=names,
+            email=emails,
+        )
+        if table := table.where(map(all, zip(emails, roles, strict=True))):
+            self.add(table)
+
+    def reviews(
+        self,
+        sheet: Sheet,
+        paper: str,
+        form: Sequence[Field],
+        *,
+        trust_names: bool = True,
+        **columns: str | list[str] | None,
+    ) -> None:
+        """Add reviews, with the score and confidence chosen from the fields of their form."""
+        if not len(sheet):
+            return
+
+        def choose(what: str, among: Sequence[Field]) -> Field | None:
+            return fields.choose(
+                what, among, self.interview, file=sheet.file, tab=sheet.tab, trust=trust_names
+            )
+
+        score = choose("score", form)
+        confidence = choose("confidence", [one for one in form if one is not score])
+        if score is None:
+            self.notes.append(f"{sheet.file}: no field is the score, so no reviews were read.")
+            return
+        columns["score"] = fields.higher_is_better(score, self.interview)
+        if confidence:
+            columns["confidence"] = fields.numbers("confidence", confidence, self.interview)
+        table = draft("reviews", sheet, paper_id=paper, **columns)
+        for what, chosen in (("score", score), ("confidence", confidence)):
+            if chosen:
+                table.headers[sheet.file, what] = chosen.name
+                self.notes.append(f"The {what} is {quoted(chosen.name)}.")
+        self.add(table)
+
+    def _addresses(self, sheet: Sheet) -> list[str]:
+        found = {"": ""}
+        for text, row in zip(sheet.column("email"), sheet.row_numbers, strict=True):
+            if text not in found:
+                try:
+                    found[text] = cells.address(text)
+                except CellError as error:
+                    found[text] = ""
+                    self.notes.append(
+                        str(Problem(sheet.file, error.args[0], "It is not used.", row))
+                    )
+        return [found[text] for text in sheet.column("email")]
+
+    def finish(self) -> tuple[Tables, Table | None]:
+        """Return the checked tables, and the papers that incomplete lists mention."""
+        problems: list[Problem] = []
+        checked: list[Table] = []
+        for table in self._drafts + self._mentions:
+            try:
+                checked.append(self._checked(table))
+            except InputError as error:
+                problems += error.problems
+        raise_any(problems)
+        listed, mentions = checked[: len(self._drafts)], checked[len(self._drafts) :]
+        kinds = {name: [table for table in listed if table.name == name] for name in SCHEMAS}
+        tables = {name: merge(parts) for name, parts in kinds.items() if parts}
+        for kind in ("decision", "recommendation"):
+            if f"{kind}s" in tables:
+                self._interpret(tables[f"{kind}s"], kind)
+        authorships = tables.get("authorships", Table("", {}))
+        unreachable = {
+            who
+            for who, email in authorships.rows("author_id", "email")
+            if not email and "@" not in who
+        }
+        if unreachable:
+            self.notes.append(f"Authors without an email address: {len(unreachable):,}.")
+        return tables, merge(mentions) if mentions else None
+
+    def _checked(self, table: Table) -> Table:
+        if self.excluded and table.has("paper_id"):
+            table = table.where(one not in self.excluded for one in _repaired(table["paper_id"]))
+        checked = validate(table)
+        if table.name == "reviews" and (empty := len(table) - len(checked)):
+            self.notes.append(f"{table.file_of(0)}: rows without a score, left out: {empty:,}.")
+        return checked
+
+    def _interpret(self, table: Table, kind: str) -> None:
+        unsaid = dict.fromkeys(
+            label for label, said in table.rows(kind, "accepted") if said is None
+        )
+        meanings = {label: self.interview.accepted(label, kind) for label in unsaid}
+        table.columns["accepted"] = [
+            meanings[label] if said is None else said
+            for label, said in table.rows(kind, "accepted")
+        ]
+
+
+def ids(sheet: Sheet, column: str) -> list[str]:
+    """Return a column of ids for joining files, with `12.0` read as `12`."""
+    return _repaired(sheet.column(column))
+
+
+def _repaired(texts: list[str]) -> list[str]:
+    distinct = list(set(texts))
+    repaired = {}
+    if parse := cells.id_parser(distinct):
+        for text in distinct:
+            with suppress(CellError):  # Validation reports it, with its row.
+                repaired[text] = parse(text)
+    return [repaired.get(text, text) for text in texts] if repaired else texts
+
+
+def statuses(sheet: Sheet, label: str) -> list[str] | None:
+    if not sheet.has(label):
+        return None
+    known = {text: status_of(text) for text in set(sheet.column(label))}
+    return [known[text] for text in sheet.column(label)]
+
+
+def running_numbers(keys: Iterable[Hashable]) -> list[str]:
+    """Count each key's rows from 1: a, a, b gives 1, 2, 1."""
+    counts: Counter[Hashable] = Counter()
+    numbers = []
+    for key in keys:
+        counts[key] += 1
+        numbers.append(str(counts[key]))
+    return numbers
+
+
+def review_ids(papers: Sequence[str], within_paper: Sequence[str]) -> list[str]:
+    """Name each review after its paper and its reviewer or number, or else its place."""
+    places = running_numbers(papers)
+    rows = zip(papers, within_paper, places, strict=True)
+    return [f"{paper}.{own.lower()}" if own else f"{paper}#{place}" for paper, own, place in rows]
+
+
+def form_of(sheet: Sheet, without: Iterable[str]) -> list[Field]:
+    """Return every named column but these as a field of the review form."""
+    taken = {"", *map(folded, without)}
+    return [
+        Field(title, sheet.column(title))
+        for title in dict.fromkeys(sheet.header)
+        if folded(title) not in taken
+    ]
+
+
+def with_names(sheet: Sheet, paper: str, email: str) -> Sheet:
+    """Return a sheet of people with the columns `paper`, `name` and `email`."""
+    given = sheet.column("given name", "first name", "first")
+    family = sheet.column("family name", "last name", "last")
+    whole = sheet.column("author name", "name", "full name", "author")
+    names = [f"{a} {b}".strip() or name for a, b, name in zip(given, family, whole, strict=True)]
+    columns = [sheet.column(paper), names, sheet.column(email)]
+    return Sheet(sheet.file, [paper, "name", "email"], columns, sheet.row_numbers)
+
+
+def _without_address(description: str) -> str:
+    """Make a stable id that joins nobody by name alone."""
+    return f"no-address-{hashlib.sha256(description.encode()).hexdigest()[:12]}"

@@ -1,0 +1,240 @@
+"""A table from anywhere: a review, an author or a paper in each row."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import zip_longest
+
+from surveys.tables.cells import folded, is_yes
+from surveys.tables.fields import HINTS, Field
+from surveys.tables.harvest import Harvest, form_of, ids, review_ids, statuses, with_names
+from surveys.tables.platforms import Part, Parts, Platform
+from surveys.tables.problems import quoted
+from surveys.tables.questions import Question, samples
+from surveys.tables.sheets import Grid, Sheet, check_size
+from surveys.tables.validation import draft
+
+_PAPER = (
+    *(
+        f"{thing}{word}"
+        for word in (" id", "id", " #", " number", " no", " no.")
+        for thing in ("paper", "submission")
+    ),
+    *("forum", "pid", "paper", "submission", "id", "#", "number", "no", "no."),
+)
+_TITLE = ("title", "paper title", "submission title")
+_DECISION = ("decision", "final decision", "outcome", "status")
+_REVIEWER = ("reviewer email", "reviewer id", "reviewer", "reviewer name", "referee", "reviewer #")
+_EMAILS = (
+    "author emails",
+    "authors emails",
+    "author email",
+    "emails",
+    "email",
+    "e mail",
+    "email address",
+)
+_NAMES = ("author names", "authors")
+_RECOMMENDATION = ("ac recommendation", "meta review", "metareview", "meta review recommendation")
+_KIND = ("review type", "type", "role", "reviewer role")
+_OTHER = (
+    "review id",
+    "phase",
+    "words",
+    "replies",
+    "track",
+    "url",
+    "abstract",
+    "deleted",
+    "deleted?",
+)
+_KNOWN = (
+    *_PAPER,
+    *_TITLE,
+    *_DECISION,
+    *_REVIEWER,
+    *_EMAILS,
+    *_NAMES,
+    *_RECOMMENDATION,
+    *_KIND,
+    *_OTHER,
+)
+_LIST = re.compile(r"[;|\n]|,")
+_SLOT = "review slot"
+
+
+def recognize(grid: Grid) -> Part | None:
+    widths = [sum(map(bool, row)) for row in grid.head]
+    known = [len(set(map(folded, row)).intersection(_KNOWN)) for row in grid.head]
+    # The header is the first row with the most usual names, or else the first full row.
+    fit = [count if width > 1 else 0 for count, width in zip(known, widths, strict=True)]
+    index = fit.index(max(fit)) if any(fit) else widths.index(max(widths))
+    # A table without a usual name counts only as a file of its own, not as a stray part of one.
+    stray = not any(fit) and "/" in grid.file
+    return ("table", grid.below(index)) if widths[index] > 1 and not stray else None
+
+
+def has_paper_column(sheet: Sheet) -> bool:
+    return sheet.find(*_PAPER) is not None
+
+
+def read(parts: Parts, harvest: Harvest) -> None:
+    for sheet in parts["table"]:
+        sheet = sheet.where(not cell.startswith("# ") for cell in sheet.columns[0])
+        if paper := sheet.find(*_PAPER) or _ask_for_paper_column(sheet, harvest):
+            _read(sheet, paper, harvest)
+
+
+def _ask_for_paper_column(sheet: Sheet, harvest: Harvest) -> str | None:
+    options = [
+        (one.name, f"{quoted(one.name)}: {', '.join(one.samples())}") for one in form_of(sheet, ())
+    ]
+    prompt = f"Which column of {sheet.file} holds the paper's id?"
+    return harvest.interview.ask(
+        Question("paper", prompt, options, None, samples(sheet.columns[0]))
+    )
+
+
+def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
+    sheet = sheet.where(not is_yes(cell) for cell in sheet.column("deleted", "deleted?"))
+    sheet = sheet.where("meta" not in cell.lower() for cell in sheet.column(*_KIND))
+    one_row_each = len(set(ids(sheet, paper))) == len(sheet)
+    title, decision = sheet.find(*_TITLE), sheet.find(*_DECISION)
+    recommendation = sheet.find(*_RECOMMENDATION)
+    reviews = _one_review_a_row(sheet, paper) if one_row_each else sheet
+    form = form_of(reviews, (*_KNOWN, paper, _SLOT))
+    named = folded(harvest.interview.answers.get("score", ""))
+    scored = bool(sheet.find(*_REVIEWER, "review id")) or any(
+        HINTS["score"].search(folded(one.name)) or (named and named in folded(one.name))
+        for one in form
+    )
+    # Beside a score, a plain "email" is the reviewer's.
+    emails = sheet.find(*_EMAILS[:3] if scored else _EMAILS)
+    numbered = [
+        name
+        for name in sheet.header
+        if re.fullmatch(r"(author )?(e ?mail ?\d+|\d+ e ?mail)", folded(name))
+    ]
+    if title:
+        status = statuses(sheet, sheet.find("status") or decision or "status")
+        complete = not scored or bool(one_row_each and (emails or numbered))
+        number = {"number": "number"} if sheet.has("number") else {}
+        harvest.papers(
+            sheet,
+            paper,
+            title,
+            complete=complete,
+            status=status,
+            track="track",
+            url="url",
+            **number,
+        )
+    if decision and not (scored and folded(decision) == "status" and not one_row_each):
+        harvest.decisions(sheet, paper, decision)
+    if recommendation:
+        table = draft("recommendations", sheet, paper_id=paper, recommendation=recommendation)
+        harvest.add(table.distinct())
+    if emails or (numbered and not scored):
+        harvest.authors(_authors(sheet, paper, [emails] if emails else numbered), paper)
+    if (
+        scored
+        or reviews is not sheet
+        or not (title or decision or recommendation or emails or numbered)
+    ):
+        _reviews(reviews, paper, form, harvest)
+    elif form:
+        harvest.notes.append(
+            f"{sheet.file}: not used: {', '.join(quoted(one.name) for one in form)}."
+        )
+
+
+def _authors(sheet: Sheet, paper: str, columns: list[str]) -> Sheet:
+    cells = [";".join(row) for row in zip(*map(sheet.column, columns), strict=True)]
+    if all(cell.count("@") < 2 for cell in cells) and len(columns) == 1 and not sheet.find(*_NAMES):
+        return with_names(sheet, paper, columns[0])
+    rows = []
+    for row, one, cell, named in zip(
+        sheet.row_numbers, sheet.column(paper), cells, sheet.column(*_NAMES), strict=True
+    ):
+        emails = [email.strip(" *") for email in _LIST.split(cell) if email.strip()]
+        names = re.split(r"[;|]" if re.search(r"[;|]", named) else r",| and ", named)
+        fitting = names if len(names) == len(emails) else []
+        rows += [
+            (row, [one, name.strip(" *"), email])
+            for email, name in zip_longest(emails, fitting, fillvalue="")
+        ]
+    return Sheet.of(sheet.file, [paper, "name", "email"], rows)
+
+
+def _reviews(sheet: Sheet, paper: str, form: list[Field], harvest: Harvest) -> None:
+    reviewer = sheet.find(*_REVIEWER, "email")
+    own = ids(sheet, sheet.find("review id", _SLOT) or reviewer or _SLOT)
+    harvest.reviews(
+        sheet,
+        paper,
+        form,
+        review_id=review_ids(ids(sheet, paper), own),
+        reviewer_id=reviewer,
+        phase="phase",
+        words="words",
+        replies="replies",
+    )
+
+
+def _one_review_a_row(sheet: Sheet, paper: str) -> Sheet:
+    """Unfold "Score 1, Score 2" columns, or a "Scores" cell of "6; 5; 8". Else return the sheet."""
+    groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for field in form_of(sheet, (*_KNOWN, paper)):
+        name = folded(field.name)
+        if numbered := re.fullmatch(r"(\D*)(\d{1,2})(\D*)", name):
+            stem = f"{numbered[1].rstrip('# ')} {numbered[3].strip()}".strip()
+            groups[re.sub(r"^(r|rev|review|reviewer) (?=[a-z])", "", stem) or "review"][
+                numbered[2]
+            ] = field.cells
+        elif _holds_lists(field, sheet.decimal_comma):
+            separator = ";" if any(";" in cell for cell in field.cells) else r"[|,\n]"
+            lists = [re.split(separator, cell.strip("[]")) for cell in field.cells]
+            check_size(sheet.file, len(sheet), max(map(len, lists)))
+            for slot, cells in enumerate(zip_longest(*lists, fillvalue=""), 1):
+                groups[name][str(slot)] = [cell.strip() for cell in cells]
+    groups = {stem: slots for stem, slots in groups.items() if len(slots) > 1 and stem != "q"}
+    scales = (
+        stem for stem in groups if not re.search(r"author|mail|name|topic|keyword|area", stem)
+    )
+    if sheet.find(*_REVIEWER) or not any(
+        Field(stem, next(iter(groups[stem].values()))).could_be_a_scale() for stem in scales
+    ):
+        return sheet
+    slots = sorted({slot for group in groups.values() for slot in group}, key=int)
+    check_size(sheet.file, len(sheet) * len(slots), len(groups))
+    if "reviewer" in groups and not any(map(HINTS["score"].search, groups)):
+        groups["reviews"] = groups.pop("reviewer")  # "Reviewer 1" itself holds the score.
+    rows = (
+        (
+            row,
+            [
+                one,
+                slot,
+                *(group[slot][index] if slot in group else "" for group in groups.values()),
+            ],
+        )
+        for index, (row, one) in enumerate(zip(sheet.row_numbers, sheet.column(paper), strict=True))
+        for slot in slots
+    )
+    unfolded = Sheet.of(
+        sheet.file, [paper, _SLOT, *groups], (row for row in rows if any(row[1][2:]))
+    )
+    return replace(unfolded, tab=sheet.tab, decimal_comma=sheet.decimal_comma)
+
+
+def _holds_lists(field: Field, decimal_comma: bool) -> bool:
+    name = folded(field.name)
+    if not any(hint.search(name) for hint in HINTS.values()):
+        return False
+    # A lone "6,5" is a list only under a plural name, in a file whose decimals have points.
+    comma = "|," if name.endswith("s") and not decimal_comma else ""
+    listed = re.compile(rf"\[?[-+\d.,]+ ?(?:[;|\n]|, |,[-+\d.]+,{comma})[-+\d.,;|\s]*\]?")
+    return any(listed.fullmatch(cell) for cell in field.cells if len(cell) < 200)
+
+
+PLATFORM = Platform("Table", recognize, read)

@@ -1,0 +1,115 @@
+"""EasyChair's data download: CSV files or one workbook."""
+
+import re
+
+from surveys.tables import limits
+from surveys.tables.cells import folded, is_score, is_yes, score
+from surveys.tables.fields import Field
+from surveys.tables.harvest import Harvest, ids, review_ids, statuses, with_names
+from surveys.tables.platforms import Part, Parts, Platform, by_header
+from surveys.tables.sheets import Grid, Sheet, check_size
+from surveys.tables.validation import draft
+
+_PAPER = "submission #"
+_LAYOUTS = {
+    "reviews": [{_PAPER, "member #", "scores"}],
+    "authors": [{_PAPER, "first name", "last name"}, {"#", "first name", "corresponding?"}],
+    "committee": [{"#", "person #", "role"}],
+    "submissions": [
+        {"#", "title", "authors", name} for name in ("submitted", "deleted?", "keywords")
+    ],
+    "assignments": [{_PAPER, "member #"}],
+}
+_REVIEW_HEADER = ["#", _PAPER, "member #", "member name", "number", "version", "text", "scores"]
+_CRITERION = re.compile(r"(.+?):\s*([+−-]?[0-9].*)|(.+):(.*)")
+_SENIOR = {"senior pc member", "associate chair", "area chair"}
+
+
+def recognize(grid: Grid) -> Part | None:
+    part = by_header(grid, _LAYOUTS)
+    if part and part[0] == "assignments":
+        # Conflicts, bids and comments have the same two columns.
+        name = folded(grid.tab or grid.file.rpartition("/")[2])
+        plain = set(part[1].names) <= {_PAPER, "member #", "member name", ""}
+        if plain and "conflict" in name:
+            return "conflicts", part[1]
+        return part if plain and "assign" in name else ("unused", part[1])
+    if part is None and _is_review(grid.head[0]):
+        return "reviews", grid.under(_REVIEW_HEADER + [""] * (len(grid.columns) - 8))
+    return part
+
+
+def _is_review(row: list[str]) -> bool:
+    """Older downloads have no header row."""
+    return len(row) >= 14 and all(is_score(row[i]) for i in (0, 1, 2, 4, 5)) and ":" in row[7]
+
+
+def read(parts: Parts, harvest: Harvest) -> None:
+    for sheet in parts["submissions"]:
+        flags = zip(ids(sheet, "#"), sheet.column("deleted?"), strict=True)
+        harvest.excluded.update(paper for paper, deleted in flags if is_yes(deleted))
+        track, status = sheet.find("track name", "track"), statuses(sheet, "decision")
+        harvest.papers(sheet, "#", "title", complete=True, track=track, status=status)
+        harvest.decisions(sheet, "#", "decision")
+    for sheet in parts["authors"]:
+        paper = _PAPER if sheet.has(_PAPER) else "#"
+        harvest.authors(with_names(sheet, paper, "email"), paper, ids(sheet, "person #"))
+    members = {
+        number: (name, email, "ac" if folded(role) in _SENIOR else "reviewer")
+        for sheet in parts["committee"]
+        for number, name, email, role in zip(
+            ids(sheet, "#"),
+            *with_names(sheet, "#", "email").columns[1:],
+            sheet.column("role"),
+            strict=True,
+        )
+    }
+    for sheet in parts["assignments"]:
+        assigned = _with_members(sheet, members)
+        harvest.committee(assigned, _PAPER, assigned.column("role"))
+    for sheet in parts["conflicts"]:
+        people = _with_members(sheet, members)
+        if people := people.where(people.column("email")):
+            harvest.add(draft("conflicts", people, paper_id=_PAPER, person_id="email"))
+    if not members and (parts["assignments"] or parts["conflicts"]):
+        harvest.notes.append("Assignments and conflicts are not read without committee.csv.")
+    for sheet in map(_latest_versions, parts["reviews"]):
+        known = zip(
+            _with_members(sheet, members).column("email"), ids(sheet, "member #"), strict=True
+        )
+        reviewers = [email or f"member-{number}" for email, number in known]
+        names = review_ids(ids(sheet, _PAPER), ids(sheet, "number"))
+        harvest.reviews(sheet, _PAPER, _form(sheet), review_id=names, reviewer_id=reviewers)
+    harvest.notes += (f"{sheet.file} is not used." for sheet in parts["unused"])
+
+
+def _with_members(sheet: Sheet, members: dict[str, tuple[str, str, str]]) -> Sheet:
+    rows = zip(sheet.row_numbers, sheet.column(_PAPER), ids(sheet, "member #"), strict=True)
+    found = ((row, [paper, *members.get(member, ("", "", ""))]) for row, paper, member in rows)
+    return Sheet.of(sheet.file, [_PAPER, "name", "email", "role"], found)
+
+
+def _latest_versions(sheet: Sheet) -> Sheet:
+    reviews = review_ids(ids(sheet, _PAPER), ids(sheet, "number"))
+    versions = [score(text) if is_score(text) else 0 for text in sheet.column("version")]
+    latest = dict(sorted(zip(reviews, versions, strict=True)))
+    return sheet.where(
+        latest[review] == version for review, version in zip(reviews, versions, strict=True)
+    )
+
+
+def _form(sheet: Sheet) -> list[Field]:
+    """Split the cell that holds a `Label: value` line for each criterion."""
+    form: dict[str, Field] = {}
+    for index, cell in enumerate(sheet.column("scores")):
+        for line in cell.splitlines():
+            if found := _CRITERION.fullmatch(line.strip()[: limits.ID_CHARACTERS]):
+                label, value = (found[1], found[2]) if found[1] else (found[3], found[4])
+                if label.lower() not in form:
+                    check_size(sheet.file, len(sheet), len(form))
+                    form[label.lower()] = Field(label.strip(), [""] * len(sheet))
+                form[label.lower()].cells[index] = value.strip()
+    return list(form.values())
+
+
+PLATFORM = Platform("EasyChair", recognize, read)
