@@ -1,5 +1,8 @@
 """`openrank evaluate`: the evidence report, from files and with no database."""
 
+import json
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -7,7 +10,7 @@ import click
 from scoring.analysis.evaluation import MOST_SPLITS, evaluate
 from scoring.report import report_files
 from surveys.errors import OpenRankError
-from surveys.tables import read_folder, replace_files
+from surveys.tables import Tables, read_folder, replace_files
 
 STEPS = 100
 # The share of the progress bar at which reading ends, and at which drawing starts.
@@ -42,11 +45,10 @@ def command(folder: Path, out: Path, splits: int, seed: int, title: str) -> None
 
     reviews.csv and rankings.csv suffice. The report says what other files would add.
     """
-    stderr = click.get_text_stream("stderr")
     with click.progressbar(
         length=STEPS,
-        file=stderr,
-        hidden=not stderr.isatty(),
+        file=sys.stderr,
+        hidden=not sys.stderr.isatty(),
         width=20,
         show_eta=False,
         item_show_func=lambda step: step,
@@ -58,12 +60,7 @@ def command(folder: Path, out: Path, splits: int, seed: int, title: str) -> None
 
         show(0, "Reading files")
         tables = read_folder(folder)
-        for name in ("reviews", "rankings"):
-            if name not in tables:
-                raise OpenRankError(
-                    f"{folder / name}.csv is missing. The report needs reviews.csv and "
-                    "rankings.csv. `openrank convert` makes reviews.csv from a platform's export."
-                )
+        _check(folder, tables)
         results = evaluate(
             tables,
             splits=splits,
@@ -71,6 +68,33 @@ def command(folder: Path, out: Path, splits: int, seed: int, title: str) -> None
             progress=lambda done, step: show(READ + done * (ANALYSED - READ), step),
         )
         show(ANALYSED, "Drawing charts")
-        replace_files(out, report_files(results, title=title))
+        _replace_report(out, report_files(results, title=title))
         show(1, "Done")
     click.echo(f"{results.headline}\nReport: {out / 'report.html'}")
+
+
+def _check(folder: Path, tables: Tables) -> None:
+    for name in ("reviews", "rankings"):
+        if name not in tables:
+            raise OpenRankError(
+                f"{folder / name}.csv is missing. The report needs reviews.csv and rankings.csv. "
+                "`openrank convert` makes reviews.csv from a platform's export."
+            )
+    reviewed, ranked = tables["reviews"]["paper_id"], tables["rankings"]["paper_id"]
+    known = [*reviewed, *(tables["submissions"]["paper_id"] if "submissions" in tables else ())]
+    if reviewed and ranked and set(known).isdisjoint(ranked):
+        raise OpenRankError(
+            f"No paper in rankings.csv, such as {ranked[0]!r}, is in reviews.csv, whose ids look "
+            f"like {reviewed[0]!r}. Name papers alike in both files."
+        )
+
+
+def _replace_report(out: Path, files: dict[str, bytes]) -> None:
+    """Write the files, then remove tables of an earlier report that this one does not have."""
+    earlier = set()
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        earlier = set(json.loads((out / "results.json").read_bytes())["tables"])
+    replace_files(out, files)
+    for table in (out / "tables").glob("*.csv"):
+        if table.stem in earlier and f"tables/{table.name}" not in files:
+            table.unlink()

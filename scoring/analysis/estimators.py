@@ -1,9 +1,11 @@
 """The estimators that the report compares. None reads the held-out reviews of a paper it scores."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from scoring.analysis.holdout import Estimator, Holdout, Shown
 from scoring.analysis.posterior import fit_variances, posterior
+from scoring.analysis.samples import incidence
 from scoring.mechanism import STRATEGIES, Mechanism, Rankings, Reviews
 from scoring.mechanism.arrays import Bools, Floats
 
@@ -36,13 +38,6 @@ def shuffled(mechanism: Mechanism) -> Estimator:
     return estimate
 
 
-def halves(holdout: Holdout) -> tuple[Bools, Bools]:
-    """Split the ranked papers in two, keeping blocks whole so that each half has rankings."""
-    blocks, ranked = holdout.mechanism.blocks, holdout.rankings.ranked
-    even = np.unique(blocks, return_inverse=True)[1] % 2 == 0
-    return ranked & even, ranked & ~even
-
-
 def shrinkage(holdout: Holdout) -> Estimator:
     """Pull each score toward the mean, by as much as review noise warrants, with no rankings."""
     return _cross_fitted(holdout, None)
@@ -54,28 +49,46 @@ def posterior_mean(holdout: Holdout) -> Estimator:
 
 def _cross_fitted(holdout: Holdout, rankings: Rankings | None) -> Estimator:
     """Score each half of the ranked papers with variances that were fitted without it."""
-    ranked = holdout.rankings.ranked
-    fits = [
-        (
-            half[ranked],
-            fit_variances(holdout.reviews.among(~half), rankings and rankings.among(~half)),
-        )
-        for half in halves(holdout)
+
+    def among(papers: Bools) -> Rankings | None:
+        return None if rankings is None else rankings.among(papers)
+
+    parts = [
+        (half, linked, among(linked), fit_variances(holdout.reviews.among(~half), among(~half)))
+        for half, linked in _halves(holdout.mechanism)
+        if half.any()
     ]
-    of_ranked = rankings and rankings.among(ranked)
 
     def estimate(shown: Shown) -> Floats:
-        # A batch of splits is one large conference, made of unconnected copies.
-        score = shown.score[:, ranked]
-        count, n_papers, each = score.shape
-        reviews = Reviews.from_arrays(np.repeat(np.arange(count * n_papers), each), score.ravel())
-        copies = of_ranked and _copies(of_ranked, count)
-        first, second = (posterior(reviews, copies, fit).mean.reshape(count, -1) for _, fit in fits)
         result = shown.raw.copy()
-        result[:, ranked] = np.where(fits[0][0], first, second)
+        for half, linked, orders, variances in parts:
+            # A batch of splits is one large conference, made of unconnected copies.
+            score = shown.score[:, linked]
+            count, n_papers, each = score.shape
+            paper = np.repeat(np.arange(count * n_papers), each)
+            copies = None if orders is None else _copies(orders, count)
+            mean = posterior(Reviews.from_arrays(paper, score.ravel()), copies, variances).mean
+            result[:, half] = mean.reshape(count, n_papers)[:, half[linked]]
         return result
 
     return estimate
+
+
+def _halves(mechanism: Mechanism) -> list[tuple[Bools, Bools]]:
+    """Split the ranked papers in two, and give each half with all that rankings link it to.
+
+    Linked papers stay together, except that a web of most of the papers is split by its blocks.
+    """
+    rankings = mechanism.rankings
+    first_paper = rankings.paper[rankings.starts][rankings.ranking]
+    links = incidence(rankings.paper, first_paper, rankings.n_papers)
+    links.resize(rankings.n_papers, rankings.n_papers)
+    web, ranked = connected_components(links, directed=False)[1], rankings.ranked
+    too_large = np.bincount(web)[web] > ranked.sum() / 2
+    group = np.where(too_large, -2 - mechanism.blocks, web)
+    side = np.full(len(web), -1)
+    side[ranked] = np.unique(group[ranked], return_inverse=True)[1] % 2
+    return [(side == each, np.isin(web, web[side == each])) for each in (0, 1)]
 
 
 def _copies(rankings: Rankings, count: int) -> Rankings:

@@ -39,18 +39,33 @@ def evaluate(
 
     report = progress or (lambda done, title: None)
     study, sections = Study(tables, splits, seed), list[Section]()
-    work, done = sum(analysis.work for analysis in ANALYSES), 0.0
+    total, before = sum(analysis.work for analysis in ANALYSES), 0
     for analysis in ANALYSES:
-        report(done / work, analysis.title)
+        study.progress = _stretch(report, before / total, analysis.work / total, analysis.title)
+        study.progress(0)
         try:
             body = analysis.function(study)
         except (UnavailableError, ConvergenceError) as reason:
             body = [Note(str(reason))]
         sections.append(Section(analysis.function.__name__, analysis.chapter, analysis.title, body))
-        done += analysis.work
+        before += analysis.work
     results = Results(splits, seed, headline(study), study.verdict, _accuracies(study), sections)
     report(1.0, "Done")
     return results
+
+
+def _stretch(
+    report: Callable[[float, str], None], start: float, width: float, title: str
+) -> Callable[[float], None]:
+    """Map one analysis's progress to its stretch of the whole. A second trial does not go back."""
+    furthest = 0.0
+
+    def advance(done: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, done)
+        report(min(start + width * furthest, 1.0), title)
+
+    return advance
 
 
 def _accuracies(study: Study) -> dict[str, Accuracy]:

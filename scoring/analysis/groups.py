@@ -28,10 +28,14 @@ def bands(
     for edge in edges:
         if enough((numbers >= cuts[-1]) & (numbers < edge)) and enough(numbers >= edge):
             cuts.append(edge)
-    return [
-        (_label(low, high, whole), (numbers >= low) & (numbers < high))
-        for low, high in zip(cuts, [*cuts[1:], np.inf], strict=True)
-    ]
+    groups = []
+    for low, high in zip(cuts, [*cuts[1:], np.inf], strict=True):
+        inside = (numbers >= low) & (numbers < high)
+        one_value = whole and enough(inside) and np.ptp(numbers[inside]) == 0
+        groups.append(
+            (f"{numbers[inside][0]:g}" if one_value else _label(low, high, whole), inside)
+        )
+    return groups
 
 
 def quantile_edges(values: Floats, count: int) -> list[float]:
@@ -43,18 +47,32 @@ def quantile_edges(values: Floats, count: int) -> list[float]:
     return sorted({float(f"{quantile:.2g}") for quantile in quantiles})
 
 
-def categories(labels: ArrayLike, enough: Enough) -> Groups:
-    """Group by label, commonest first. Rare ones join "Other" unnamed. None is in no group."""
+def even_edges(reach: float, count: int) -> list[float]:
+    """Return edges for `count` bands of one round width, which together span about `reach`."""
+    if reach <= 0:
+        return []
+    widths = 10 ** np.floor(np.log10(reach / count)) * np.array([1, 2, 5, 10])
+    width = widths[np.abs(np.log(widths * count / reach)).argmin()]
+    return [float(f"{width * step:.3g}") for step in range(1, count)]
+
+
+def common(labels: ArrayLike, enough: Enough) -> Groups:
+    """Group by label, commonest first, leaving out None and the labels that are not enough."""
     given = np.asarray(labels, dtype=object)
     counts = Counter(label for label in given.flat if label is not None)
     named = [(label, given == label) for label, _ in counts.most_common(MOST_CATEGORIES)]
-    groups = [(label, group) for label, group in named if enough(group)]
+    return [(label, group) for label, group in named if enough(group)]
+
+
+def categories(labels: ArrayLike, enough: Enough) -> Groups:
+    """Return the common labels' groups, and one unnamed group for all the rest."""
+    given, groups = np.asarray(labels, dtype=object), common(labels, enough)
     rest = np.not_equal(given, np.array(None))
     for _, group in groups:
         rest &= ~group
     if rest.any() and groups and not enough(rest):
         rest |= groups.pop()[1]
-    return [*groups, ("Other" if groups else "All", rest)] if rest.any() else groups
+    return [*groups, ("All others" if groups else "All", rest)] if rest.any() else groups
 
 
 def _label(low: float, high: float, whole: bool) -> str:

@@ -66,7 +66,9 @@ class Trial:
 
     def cut(self, name: str, beyond: str = "raw", among: Bools | None = None) -> Figure:
         """Return how much lower one estimator's MSE is than another's, as a share of raw's."""
-        saved = self.errors[beyond].squared - self.errors[name].squared
+        return self.share_of_raw(self.errors[beyond].squared - self.errors[name].squared, among)
+
+    def share_of_raw(self, saved: Floats, among: Bools | None = None) -> Figure:
         among = np.ones(len(saved), dtype=bool) if among is None else among
         return self.papers.ratio(saved, self.errors["raw"].squared, among)
 
@@ -127,13 +129,21 @@ class Holdout:
             proxy = (totals - self.truth[review].sum(axis=2)) / (counts - self.shown)
             yield Shown(review, reviews.score[review], reviews.weight[review], extras), proxy
 
-    def run(self, estimators: Mapping[str, Estimator], *, splits: int, seed: int) -> Trial:
+    def run(
+        self,
+        estimators: Mapping[str, Estimator],
+        *,
+        splits: int,
+        seed: int,
+        progress: Callable[[float], None] = lambda done: None,
+    ) -> Trial:
         """Judge estimators on ranked papers. The same seed draws the same splits."""
         ranked = np.flatnonzero(self.rankings.ranked)
         places = max(1, round(TOP_SHARE * len(ranked)))
         sums = {name: np.zeros((4, len(ranked))) for name in estimators}
         by_split: dict[str, list[Floats]] = {name: [] for name in estimators}
         first_split: dict[str, Floats] = {}
+        done = 0
         for shown, every_proxy in self.splits(splits, seed):
             proxy = every_proxy.take(ranked, axis=1)
             favoured = top(proxy, places)
@@ -143,7 +153,9 @@ class Holdout:
                 measures = error**2, np.abs(error), picked, picked * favoured
                 sums[name] += [measure.sum(axis=0) for measure in measures]
                 by_split[name].append(measures[0].mean(axis=1))
-                first_split.setdefault(name, error[0])
+                first_split.setdefault(name, error[0].copy())
+            done += len(proxy)
+            progress(done / splits)
         errors = {}
         for name, total in sums.items():
             squared, absolute, picked, hit = total / splits

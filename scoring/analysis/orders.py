@@ -8,7 +8,7 @@ from scoring.mechanism.arrays import Floats, Ints, run_lengths
 
 def tidy(scores: Floats) -> Floats:
     """Round away arithmetic noise, so that equal means compare as ties."""
-    return scores.astype(np.float32).astype(np.float64)
+    return np.round(scores, 9)
 
 
 def net_wins(rankings: Rankings) -> Floats:

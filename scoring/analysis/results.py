@@ -104,9 +104,6 @@ class ResultTable:
         position = list(self.columns).index(name)
         return [row[position] for row in self.rows]
 
-    def cell(self, row: str, column: str) -> Cell:
-        return self.column(column)[[cells[0] for cells in self.rows].index(row)]
-
     def records(self) -> list[dict[str, str | float | None]]:
         """Return flat rows, as for `pandas.DataFrame`. An interval gets two columns of its own."""
         flat: dict[str, list[str | float | None]] = {}
@@ -124,13 +121,14 @@ class ResultTable:
         title: str,
         *columns: str,
         value_label: str = "",
+        first_row: int = 0,
     ) -> Chart:
         """Chart some columns, so that the picture can show nothing that the table withholds."""
         return Chart(
             kind,
             title,
-            categories=[str(row[0]) for row in self.rows],
-            series={name: self.column(name) for name in columns},
+            categories=[str(row[0]) for row in self.rows[first_row:]],
+            series={name: self.column(name)[first_row:] for name in columns},
             value_label=value_label or columns[0],
             category_label=next(iter(self.columns)) if kind in ("columns", "lines") else "",
             style=self.columns[columns[0]],
@@ -150,11 +148,19 @@ class Note:
     text: str
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A paragraph that answers a question, which is set in bold before it."""
+
+    question: str
+    answer: str
+
+
 class UnavailableError(OpenRankError):
     """Raised by an analysis that lacks its data. The message becomes its section's `Note`."""
 
 
-Body = list[str | Note | Chart | ResultTable]
+Body = list[str | Finding | Note | Chart | ResultTable]
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,22 @@
 """One conference's tables, and the arrays and results that several analyses share."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from scoring.analysis import estimators
-from scoring.analysis.groups import Groups, categories
+from scoring.analysis.groups import Groups, common
 from scoring.analysis.holdout import Estimator, Holdout, Trial
 from scoring.analysis.inputs import Inputs, phases_in, prepare
 from scoring.analysis.orders import mean_or_nan
-from scoring.analysis.people import People
+from scoring.analysis.people import Answers, People
 from scoring.analysis.results import UnavailableError, Verdict
-from scoring.analysis.samples import Sample, incidence
+from scoring.analysis.samples import FEWEST_PEOPLE, Sample, incidence
 from scoring.analysis.verdict import FEWEST_BLOCKS, judge, separate_rankings
-from scoring.mechanism import Mechanism, Rankings
+from scoring.mechanism import Mechanism
 from scoring.mechanism.arrays import ConvergenceError, Floats
 from surveys.tables import Table, Tables
 
@@ -30,12 +30,15 @@ class Study:
     """Papers are those scored in the phase, and rankings those of the first round."""
 
     def __init__(self, tables: Tables, splits: int, seed: int, phase: str | None = None) -> None:
-        self.tables, self.splits, self.seed = tables, splits, seed
+        self.tables = {name: table for name, table in tables.items() if len(table)}
+        self.splits, self.seed = splits, seed
         self.inputs: Inputs = prepare(tables["reviews"], tables.get("rankings"), phase=phase)
         self.reviews, self.rankings = self.inputs.reviews, self.inputs.rankings
         self.mechanism = Mechanism(self.rankings)
         self.raw = self.reviews.raw_scores()
         self._holdouts: dict[int, Holdout] = {}
+        self.progress: Callable[[float], None] = lambda done: None
+        """Told what share of a trial's splits is done."""
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Return a generator of its own, so that one analysis never changes another's draws."""
@@ -44,7 +47,7 @@ class Study:
     def table(self, name: str, *columns: str) -> Table:
         """Return a table that has these columns filled in, or say what to import."""
         table = self.tables.get(name)
-        if table is None or not len(table):
+        if table is None:
             wanted = f" with the column {columns[0]}" if columns else ""
             raise UnavailableError(f"To see this, import {name}.csv{wanted}.")
         for column in columns:
@@ -53,7 +56,6 @@ class Study:
         return table
 
     def require_rankings(self) -> None:
-        self.table("rankings")
         if self.verdict.answer == "too_few":
             raise UnavailableError(TOO_FEW)
 
@@ -82,7 +84,7 @@ class Study:
         return holdout
 
     def run(self, holdout: Holdout, compared: Mapping[str, Estimator]) -> Trial:
-        return holdout.run(compared, splits=self.splits, seed=self.seed)
+        return holdout.run(compared, splits=self.splits, seed=self.seed, progress=self.progress)
 
     @cached_property
     def every_estimator(self) -> Trial:
@@ -119,10 +121,10 @@ class Study:
         rankings = self.rankings
         return Sample(incidence(rankings.ranking, rankings.paper, len(rankings)))
 
-    def answers_by_ranking(self, column: str, rankings: Rankings, round: int = 1) -> np.ndarray:
+    def answers_by_ranking(self, column: str, round: int = 1) -> Answers:
         """Per ranking: its author's entry in a column of the responses, or None."""
         self.table("responses", column)
-        return self.people.answers(column, round)[rankings.owner]
+        return self.people.answers(column, round)[self.rankings.owner]
 
     @cached_property
     def after_rebuttal(self) -> "Study":
@@ -147,13 +149,15 @@ class Study:
 
     @cached_property
     def decisions(self) -> Groups:
-        """Ranked papers by their decision, from the one with the best scores down."""
+        """Papers by their decision, from the best-scoring one down. Rare ones are left out."""
         decided = dict(self.table("decisions").rows("paper_id", "decision"))
         self.require_rankings()
         labels = np.array([decided.get(id_) for id_ in self.inputs.paper_ids], dtype=object)
-        groups = categories(np.where(self.rankings.ranked, labels, None), self.papers.enough)  # type: ignore[call-overload]
+        groups = common(labels, lambda group: group.sum() >= FEWEST_PEOPLE)
         if len(groups) < 2:
-            raise UnavailableError("Too few to tell. Ranked papers need two kinds of decision.")
+            raise UnavailableError(
+                "Too few to tell. This needs two decisions with five papers each."
+            )
         return sorted(groups, key=lambda group: -self.final_scores[group[1]].mean())
 
     @cached_property

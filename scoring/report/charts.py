@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from scoring.analysis.results import Chart, value_of
 
@@ -21,7 +21,7 @@ MOST_LABELS_ACROSS = 7
 INK, ACCENT, GREY = "#1d2327", "#1f5b99", "#8b949b"
 
 # Series differ in lightness, marker and dash as well as hue, so that they survive a printer.
-FILLS = (ACCENT, "#c9ced3", "white", "#454d54")
+FILLS = ("#6fa3d8", "white", "#d5dade", "#39424a")
 STROKES = (ACCENT, "#454d54", "#a8560f", GREY)
 MARKERS = ("o", "s", "^", "D")
 DASHES = ("-", "--", ":", "-.")
@@ -78,7 +78,9 @@ def _figure(chart: Chart) -> Figure:
     values.set_label_text(_wrapped(chart.value_label, 40 if downward else 28))
     values.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=chart.style == "count"))
     if chart.style == "percent":
-        values.set_major_formatter(PercentFormatter(1))
+        values.set_major_formatter(
+            lambda share, _: f"{round(100 * share, 6):zg}%".replace("-", "−")
+        )
     values.grid(True)
     (axes.axvline if downward else axes.axhline)(0, color=INK, linewidth=0.8)
     if downward:

@@ -5,7 +5,15 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from scoring.analysis.results import Chart, Note, Results, Section, written, written_interval
+from scoring.analysis.results import (
+    Chart,
+    Finding,
+    Note,
+    Results,
+    Section,
+    written,
+    written_interval,
+)
 from scoring.report.charts import chart_svg
 
 
@@ -40,6 +48,7 @@ def _environment() -> Environment:
     }
     environment.tests |= {
         "chart": lambda part: isinstance(part, Chart),
+        "finding": lambda part: isinstance(part, Finding),
         "note": lambda part: isinstance(part, Note),
     }
     return environment

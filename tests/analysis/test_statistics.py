@@ -167,7 +167,7 @@ def test_groups_hold_every_row_once_and_never_fewer_than_five(values):
 def test_a_rare_answer_is_not_named_and_cannot_be_found_by_subtraction():
     groups = categories(["yes"] * 9 + ["no"] * 6 + ["rare"], at_least_five)
 
-    assert [(label, inside.sum()) for label, inside in groups] == [("yes", 9), ("Other", 7)]
+    assert [(label, inside.sum()) for label, inside in groups] == [("yes", 9), ("All others", 7)]
 
 
 @pytest.mark.parametrize(("hits", "hidden"), [(0, True), (4, True), (5, False), (16, True)])

@@ -24,12 +24,12 @@ class Analysis:
     chapter: str
     title: str
     function: Callable[[Study], Body]
-    work: float = 1
+    work: int = 1
     """Its running time relative to the others, for the progress bar."""
 
 
 ANALYSES = (
-    Analysis("Summary", "The answer", summary.answer, 100),
+    Analysis("Summary", "The answer", summary.answer, 70),
     Analysis("Summary", "How to read this report", summary.reading_guide),
     Analysis("Summary", "What the report rests on", summary.participation),
     Analysis("Accuracy", "How close did each score come?", accuracy.errors),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from scoring.analysis.estimators import LABELS
-from scoring.analysis.groups import bands, quantile_edges
+from scoring.analysis.groups import bands, even_edges
 from scoring.analysis.holdout import TOP_SHARE
 from scoring.analysis.orders import tidy, top
 from scoring.analysis.posterior import posterior
@@ -48,13 +48,13 @@ def errors(study: Study) -> Body:
             [LABELS["shrinkage_only"], trial.cut("simple_averaging", beyond="shrinkage_only")],
         ],
     )
-    cuts = ResultTable("", "", table.columns, table.rows[1:])
     return [
         f"{cut_with_controls(trial)} This measure rewards any evening-out of a single noisy "
-        "review, so judge the rankings by their lead over the shuffled ones, and by the picks.",
-        cuts.chart("bars", "How much each method cut the error of raw scores", CUT),
+        "review, so judge the rankings by their lead over the shuffled ones, and by the picks. "
+        "Much of the posterior's cut is shrinkage.",
+        table.chart("bars", "How much each method cut the raw error", CUT, first_row=1),
         table,
-        f"At ICML 2023 the raw scores' squared error was {ICML_RAW_MSE}. It had no controls.",
+        f"At ICML 2023 the raw scores' squared error was {ICML_RAW_MSE}.",
         beyond,
     ]
 
@@ -106,18 +106,18 @@ def error_sizes(study: Study) -> Body:
     def enough(inside: Bools) -> bool:
         return all(map(trial.papers.enough, inside))
 
-    groups = bands(size, quantile_edges(size[:, size[0] > 0].ravel(), 6), enough)
+    groups = bands(size, even_edges(float(np.quantile(size, 0.9)), 6), enough)
     if len(groups) < 2:
         raise UnavailableError("Too few to tell. The errors do not fill two bands of five people.")
     shares = np.array([inside.mean(axis=1) for _, inside in groups])
-    lead = np.cumsum(shares[:, 1:] - shares[:, :1], axis=0)
+    lead = np.cumsum(shares[:, 1:] - shares[:, :1], axis=0)[:-1]
     labels = [LABELS[name] for name in names]
     histogram, cumulative = (
         ResultTable(
             key,
             caption,
             {"Distance from the held-out reviews": "text"} | percent_columns(columns),
-            [[label, *row] for (label, _), row in zip(groups, values.tolist(), strict=True)],
+            [[label, *row] for (label, _), row in zip(groups, values.tolist(), strict=False)],
         )
         for key, caption, columns, values in (
             ("error_histogram", "Share of papers by size of error, in one split", labels, shares),
@@ -146,7 +146,10 @@ def _cuts_by(study: Study, key: str, heading: str, values: Floats, edges: Sequen
             for label, group in bands(values, edges, trial.papers.enough, whole=True)
         ],
     )
-    return [table.chart("lines", table.caption, *labels, value_label=CUT), table]
+    return [
+        table.chart("lines", "The rankings beside the controls", *labels, value_label=CUT),
+        table,
+    ]
 
 
 def by_ranking_length(study: Study) -> Body:
@@ -176,17 +179,17 @@ def repeated_splits(study: Study) -> Body:
         raise UnavailableError("In some splits raw scores had no error, so there was none to cut.")
     rows: list[list[Cell]] = []
     for name, record in list(trial.errors.items())[1:]:
-        cut = 1 - record.by_split / raw[: len(record.by_split)]
+        cut = 1 - record.by_split / raw
         spread = np.quantile(cut, [0, 0.5, 1]).tolist()
-        rows.append([LABELS[name], len(cut), *spread, float(np.mean(cut > 0))])
+        rows.append([LABELS[name], *spread, float(np.mean(cut > 0))])
     return [
         "Each split shows a different random review of each paper. The spread below is how much a "
         "study with a single split could be swayed by that draw. It is not a margin of error, "
         "since all splits reuse the same reviews.",
         ResultTable(
             "repeated_splits",
-            f"{CUT}, split by split",
-            {"Score": "text", "Splits": "count"}
+            f"{CUT}, over {study.splits:,} splits",
+            {"Score": "text"}
             | percent_columns(["Lowest", "Median", "Highest", "Splits with a cut"]),
             rows,
         ),

@@ -89,7 +89,7 @@ def residual_by_confidence(study: Study) -> Body:
 
 def most_unexpected(study: Study) -> Body:
     rankings, rankers = study.rankings, study.rankers
-    answers = study.answers_by_ranking("q_unexpected", rankings, round=2)
+    answers = study.answers_by_ranking("q_unexpected", round=2)
     study.require_rankings()
     named = np.array([study.inputs.paper_numbers.get(answer, -1) for answer in answers])
     is_named = (rankings.paper == named[rankings.ranking]) * 1.0

@@ -14,10 +14,10 @@ from scoring.analysis.results import (
     ResultTable,
     UnavailableError,
     quoted,
-    written,
+    sign_of,
 )
 from scoring.analysis.samples import FEWEST_PEOPLE
-from scoring.analysis.sections.shared import CUT, by_sign, percent_columns
+from scoring.analysis.sections.shared import CUT, by_sign, effect, percent_columns
 from scoring.analysis.study import Study
 from scoring.mechanism import Mechanism, Rankings
 from scoring.mechanism.arrays import Bools, Floats
@@ -43,9 +43,9 @@ def posterior(study: Study) -> Body:
         "The posterior is a statistical model of reviews and rankings together. It shrinks every "
         "score toward the mean, and learns from the data how far to trust authors: here "
         f"{trust:.2f}, where 0 ignores them and 1 takes their order as fact.",
-        f"It cut the error by {quoted(whole, 'percent')}. {finding}: it cut "
-        f"{written(shrunk, 'percent')}, which leaves {quoted(added, 'percent')} to the rankings. "
-        "Nobody has proved that the posterior rewards honest rankings, so committees never see it.",
+        f"It {effect(whole, interval=True)}. {finding}: it {effect(shrunk)}, which leaves "
+        f"{quoted(added, 'percent')} to the rankings. Nobody has proved that the posterior rewards "
+        "honest rankings, so committees never see it.",
         ResultTable(
             "posterior",
             "What the rankings add to shrinkage",
@@ -112,8 +112,7 @@ def doubtful(study: Study, rankings: Rankings) -> dict[str, Bools]:
     return {
         f"Confidence of {LOW_CONFIDENCE} or less": confidence <= LOW_CONFIDENCE,
         f"Made in under {HASTY_SECONDS} seconds": seconds < HASTY_SECONDS,
-        "Contradicted by co-authors in half of the shared pairs": (opposed > 0)
-        & (2 * opposed >= compared),
+        "Co-authors dispute half or more": (opposed > 0) & (2 * opposed >= compared),
     }
 
 
@@ -135,29 +134,29 @@ def screening(study: Study) -> Body:
     if len(left_out) == 1:
         return [absent]
     trial = study.run(holdout, compared)
-    rows: list[list[Cell]] = [
-        [
-            rule,
-            count or None,
-            trial.cut(rule),
-            trial.cut(f"shuffled {rule}"),
-            trial.cut(rule, beyond="None") if count else None,
-        ]
-        for rule, count in left_out.items()
-    ]
-    findings = [
-        f"“{row[0]}” {by_sign(row[4], 'helped', 'hurt', 'made no clear difference')}"
-        for row in rows[1:]
-    ]
+
+    def lead(rule: str) -> Floats:
+        return trial.errors[f"shuffled {rule}"].squared - trial.errors[rule].squared
+
+    rows: list[list[Cell]] = [["None", None, trial.cut("None"), None, None]]
+    for rule in list(left_out)[1:]:
+        changes = trial.cut(rule, beyond="None"), trial.share_of_raw(lead(rule) - lead("None"))
+        rows.append([rule, left_out[rule], trial.cut(rule), *changes])
+    helped = " and ".join(f"“{row[0]}”" for row in rows if sign_of(row[3]) > 0)
     return [
-        f"Would scores be better without some rankings? The rule {'; '.join(findings)}. All rules "
-        "are judged on the same papers. None reads a review, and none changes the committee's "
-        f"scores. Shrinkage alone cuts {quoted(study.trial.cut('shrinkage_only'), 'percent')}.",
+        (
+            f"Scores improved without the rankings under {helped}."
+            if helped
+            else "No rule for leaving rankings out clearly improved the scores."
+        )
+        + " Dropping any ranking loses some evening-out, so the last column shows how the lead "
+        "over shuffled rankings changed. All rules are judged on the same papers. None reads a review, "
+        "and none changes the committee's scores.",
         ResultTable(
             "screening",
-            f"{CUT} when rankings are left out",
+            "Simple averaging when rankings are left out",
             {"Left out": "text", "Rankings": "count"}
-            | percent_columns(["Simple averaging", "Shuffled rankings", "Change from keeping all"]),
+            | percent_columns([CUT, "Change in the cut", "Change in the lead"]),
             rows,
         ),
         *([absent] if len(left_out) < len(rules) else []),

@@ -1,11 +1,14 @@
 """What became of the papers that their authors ranked highest and lowest."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import stats
 
-from scoring.analysis.groups import bands, categories
+from scoring.analysis.groups import bands
 from scoring.analysis.orders import total_by_ranking
 from scoring.analysis.results import (
+    HIDDEN,
     Body,
     Cell,
     Note,
@@ -47,18 +50,22 @@ def _comparison(key: str, caption: str, first: str, rows: list[list[Cell]]) -> R
 
 
 def decisions(study: Study) -> Body:
-    label = np.full(len(study.raw), None, dtype=object)
-    for name, group in study.decisions:
-        label[group] = name
+    names, level = [name for name, _ in study.decisions], np.full(len(study.raw), np.nan)
+    for position, (_, group) in enumerate(study.decisions):
+        level[group] = position
     best, worst, ordered = extremes(study)
-    ends = label[np.array([best, worst])]
-    decided = ordered & np.not_equal(ends, np.array(None)).all(axis=0)
-    ends[:, ~decided] = None
-    groups = categories(ends, lambda inside: all(map(study.rankers.enough, inside)))
-    if len(groups) < 2:
+    ends = level[np.array([best, worst])]
+    decided = ordered & ~np.isnan(ends).any(axis=0)
+    ends[:, ~decided] = np.nan
+    merged = bands(ends, range(1, len(names)), lambda at: all(map(study.rankers.enough, at)))
+    if len(merged) < 2:
         raise UnavailableError("Too few to tell. Two decisions need five people at each end.")
-    order = [name for name, _ in study.decisions if name != "Other"] + ["Other"]
-    groups.sort(key=lambda group: order.index(group[0]))
+    # A band is named for every decision in its range, whether or not it occurred.
+    firsts = [0, *(int(ends[inside].max()) + 1 for _, inside in merged[:-1]), len(names)]
+    groups = [
+        (" or ".join(names[first:end]), inside)
+        for (first, end), (_, inside) in zip(pairwise(firsts), merged, strict=True)
+    ]
 
     rankers = study.rankers
     table = ResultTable(
@@ -80,25 +87,29 @@ def decisions(study: Study) -> Body:
         f"chi-square test gives {written(test.statistic)} on {test.dof} degrees of freedom "
         f"(p: {written(test.pvalue, 'p')}). It counts a paper again for each co-author, which the "
         "intervals allow for. Where papers tie at either end, one is drawn by lot.",
-        table.chart("bars", table.caption, *ENDS, value_label="Share of papers"),
+        table.chart("bars", "What became of them", *ENDS, value_label="Share of papers"),
         table,
-        _best_decision_first(study),
+        *_best_decision_first(study),
     ]
 
 
-def _best_decision_first(study: Study) -> ResultTable:
+def _best_decision_first(study: Study) -> Body:
     rankings, (decision, awarded) = study.rankings, study.decisions[0]
+    awarded = awarded & rankings.ranked
     first = np.bincount(rankings.paper, rankings.rank == 1, len(awarded)) > 0
+    if (here := study.papers.share(first, awarded)) is HIDDEN:
+        return [Note(f"Withheld: how many “{decision}” papers an author had put first.")]
     chance = total_by_ranking(rankings, (rankings.rank == 1) * 1.0) / rankings.lengths
     never_first = np.ones(len(awarded))
     np.multiply.at(never_first, rankings.paper, 1 - chance[rankings.ranking])
-    here, shuffled = study.papers.share(first, awarded), float(1 - never_first[awarded].mean())
-    return ResultTable(
+    shuffled = float(1 - never_first[awarded].mean())
+    table = ResultTable(
         "best_decision_first",
         "Share of the best decision's ranked papers that an author had put first",
         {"Decision": "text"} | percent_columns(["Here", "Shuffled rankings", "ICML 2023 orals"]),
         [[decision, here, shuffled, ICML_ORALS_FIRST]],
     )
+    return [table]
 
 
 def score_gap(study: Study) -> Body:
@@ -109,9 +120,11 @@ def score_gap(study: Study) -> Body:
     rows = [[label, *_compared(study, study.raw, group)] for label, group in groups]
     table = _comparison("score_gap", "Mean raw score", "Papers in ranking", rows)
     return [
-        f"An author's highest-ranked paper scored on average {quoted(overall[2])} points above "
-        "their lowest-ranked. Shuffled rankings would give zero.",
-        table.chart("lines", "Score gap between best and worst paper", "Difference"),
+        "The score of an author's highest-ranked paper, minus that of their lowest-ranked, was on "
+        f"average {quoted(overall[2])}. Shuffled rankings would give zero.",
+        table.chart(
+            "lines", "Score gap between best and worst paper", "Difference", value_label="Points"
+        ),
         table,
     ]
 

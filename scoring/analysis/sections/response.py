@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.analysis.groups import Groups, bands, categories, quantile_edges
+from scoring.analysis.groups import Groups, bands, categories, even_edges
 from scoring.analysis.inputs import prepare
 from scoring.analysis.orders import mean_or_nan, tidy
 from scoring.analysis.people import Answers, as_numbers, given
@@ -48,7 +48,7 @@ def rate(study: Study) -> Body:
     who = "all authors" if "responses" in study.tables else "authors with several papers"
     return [
         f"Of {who}, {quoted(overall, 'percent')} responded. At ICML 2023, 30.4% of all did.",
-        table.chart("columns", table.caption, "Responded"),
+        table.chart("columns", "Share who responded", "Responded"),
         table,
     ]
 
@@ -105,7 +105,9 @@ def timing(study: Study) -> Body:
     ):
         values = as_numbers(study.people.answers(column))
         if len(groups := bands(values, edges, study.people.sample.enough)) > 1:
-            table = _distribution(study, column, caption, heading, groups)
+            table = _distribution(
+                study, column, f"Respondents, by {heading.lower()}", heading, groups
+            )
             body += [table.chart("columns", caption, "Share", value_label="Respondents"), table]
     if not body:
         raise UnavailableError("Too few to tell. The times do not fill two bands of five people.")
@@ -126,7 +128,7 @@ def _answer_groups(study: Study, answers: Answers) -> Groups:
         return categories(answers, enough)
     distinct = np.unique(numbers[~np.isnan(numbers)])
     on_a_scale = len(distinct) <= 7 and (distinct % 1 == 0).all()
-    edges = distinct[1:].tolist() if on_a_scale else quantile_edges(numbers, 5)
+    edges = distinct[1:].tolist() if on_a_scale else even_edges(distinct[-1], 5)
     return bands(numbers, edges, enough, whole=bool(on_a_scale))
 
 
@@ -151,7 +153,7 @@ def questions(study: Study) -> Body:
 
 
 def probability_curve(study: Study) -> Body:
-    stated = as_numbers(study.answers_by_ranking("q_probability", study.rankings)) / 100
+    stated = as_numbers(study.answers_by_ranking("q_probability")) / 100
     best, worst, ordered = extremes(study)
     rankers, answered = study.rankers, ordered & ~np.isnan(stated)
     upset = tidy(study.raw)[worst] >= tidy(study.raw)[best]
@@ -166,9 +168,9 @@ def probability_curve(study: Study) -> Body:
     table = ResultTable(
         "probability_curve",
         "Chance that the lowest-ranked paper scores at least as high as the highest-ranked",
-        {"Stated chance (%)": "text", "Authors": "count"} | percent_columns(["Happened", "Stated"]),
+        {"Stated chance (%)": "text"} | percent_columns(["Happened", "Stated"]),
         [
-            [label, rankers.count(group), rankers.share(upset, group), rankers.mean(stated, group)]
+            [label, rankers.share(upset, group), rankers.mean(stated, group)]
             for label, group in groups
         ],
     )
@@ -193,8 +195,8 @@ def _orders(rankings: Rankings, author_ids: list[str]) -> dict[str, dict[int, in
 
 
 def second_round(study: Study) -> Body:
-    rankings = study.table("rankings")
-    if 2 not in rankings["round"]:
+    rankings = study.tables.get("rankings")
+    if rankings is None or 2 not in rankings["round"]:
         raise UnavailableError("To see this, run the second round, which follows the decisions.")
     later = prepare(study.tables["reviews"], rankings, round=2)
     second = _orders(later.rankings, later.author_ids)
@@ -206,6 +208,8 @@ def second_round(study: Study) -> Body:
                 for order in (first, second[author])
             )
             changed[at] = (before != after).any()
+    if (share := study.rankers.share(changed)) is HIDDEN:
+        raise UnavailableError("Withheld: fewer than five changed their ranking, or kept it.")
     return [
         "After decisions, authors saw their first ranking and could revise it. Only the first "
         "ranking is used elsewhere in this report, since by then they had read the reviews.",
@@ -213,6 +217,6 @@ def second_round(study: Study) -> Body:
             "second_round",
             "Authors who ranked in both rounds",
             {"Measure": "text"} | percent_columns(["Here", "ICML 2023"]),
-            [["Changed their ranking", study.rankers.share(changed), 0.0776]],
+            [["Changed their ranking", share, 0.0776]],
         ),
     ]

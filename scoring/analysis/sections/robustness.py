@@ -49,7 +49,8 @@ def outliers(study: Study) -> Body:
 
 
 def committee(study: Study) -> Body:
-    serves = given(study.answers_by_ranking("committee_role", study.rankings))
+    serves = given(study.answers_by_ranking("committee_role"))
+    study.require_rankings()
     if 0 < (~serves).sum() < FEWEST_PEOPLE:
         raise UnavailableError("Withheld: this differs from the main result by under five people.")
     return _again(

@@ -6,6 +6,7 @@ from scoring.analysis.estimators import LABELS
 from scoring.analysis.holdout import TOP_SHARE
 from scoring.analysis.orders import top
 from scoring.analysis.results import HIDDEN, Body, Cell, ResultTable, UnavailableError
+from scoring.analysis.samples import FEWEST_PEOPLE
 from scoring.analysis.sections.shared import percent_columns
 from scoring.analysis.sections.summary import PICKS, picks_in_words
 from scoring.analysis.study import Study
@@ -26,11 +27,10 @@ def picks(study: Study) -> Body:
         {"Score": "text"} | percent_columns([PICKS, gain]),
         rows,
     )
-    gains = ResultTable("", "", table.columns, rows[1:])
     return [
         f"A committee needs the right order more than the right numbers. {picks_in_words(trial)} "
         f"Picking blindly would get {TOP_SHARE:.0%}. Papers that tie for the last place share it.",
-        gains.chart("dots", "Right picks, compared with raw scores", gain),
+        table.chart("dots", "Right picks, compared with raw scores", gain, first_row=1),
         table,
     ]
 
@@ -42,9 +42,9 @@ def _found(study: Study, scores: Floats, wanted: Floats) -> Cell:
     found[ranked] = top(np.atleast_2d(scores)[:, ranked], places).mean(axis=0)
     # Papers that tie at the cutoff in both lists are the same papers, not a second lottery.
     both = np.minimum(found, wanted)
-    if not (study.papers.enough(both > 0) and study.papers.enough(wanted > 0)):
+    if both.sum() < FEWEST_PEOPLE or not study.papers.enough(both > 0):
         return HIDDEN
-    return float(both.sum() / places) if places >= 5 else HIDDEN
+    return float(both.sum() / places)
 
 
 def _shuffled_greedy(study: Study, raw: Floats) -> Floats:
@@ -77,9 +77,10 @@ def overlap(study: Study) -> Body:
 
 def reversal(study: Study) -> Body:
     decision, awarded = study.decisions[0]
-    if decision == "Other":
-        raise UnavailableError("Too few to tell. The best decision went to under five people.")
-    rankings, raw, wanted = study.rankings, study.final_scores, awarded * 1.0
+    rankings, raw = study.rankings, study.final_scores
+    wanted = (awarded & rankings.ranked) * 1.0
+    if not wanted.any() or _found(study, raw, wanted) is HIDDEN:
+        raise UnavailableError("Too few to tell. Few ranked papers got the best decision.")
     lots = study.rng("reversal").random((DRAWS, len(rankings)))[:, rankings.ranking]
     backward = rankings.lengths[rankings.ranking] + 1 - rankings.rank
     controls = _found(study, raw, wanted), _found(study, _shuffled_greedy(study, raw), wanted)

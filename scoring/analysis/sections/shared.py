@@ -4,7 +4,16 @@ from collections.abc import Iterable
 
 from scoring.analysis.estimators import LABELS
 from scoring.analysis.holdout import Trial
-from scoring.analysis.results import Cell, ResultTable, Style, quoted, sign_of, written
+from scoring.analysis.results import (
+    Cell,
+    Estimate,
+    Figure,
+    ResultTable,
+    Style,
+    quoted,
+    sign_of,
+    written,
+)
 
 CUT = "Cut in squared error"
 CONTROLLED = ("simple_averaging", "shuffled_rankings", "shrinkage_only")
@@ -29,17 +38,28 @@ def by_sign(figure: Cell, above: str, below: str, unclear: str) -> str:
     return {1: above, -1: below, 0: unclear}[sign_of(figure)]
 
 
+def effect(cut: Figure, subject: str = "the error", *, interval: bool = False) -> str:
+    """Say "cut the error by 5%", or "raised the error by 5%" for a negative cut."""
+    if not isinstance(cut, Estimate):
+        return f"had no measurable effect on {subject}"
+    verb = "cut"
+    if cut.value < 0:
+        low, high = (None if end is None else -end for end in (cut.high, cut.low))
+        verb, cut = "raised", Estimate(-cut.value, low, high)
+    return f"{verb} {subject} by {(quoted if interval else written)(cut, 'percent')}"
+
+
 def cut_with_controls(trial: Trial) -> str:
     """Say what simple averaging did to the error, beside both controls."""
     ours, shuffled, shrunk = map(trial.cut, CONTROLLED)
     finding = by_sign(
         trial.cut("simple_averaging", beyond="shuffled_rankings"),
-        "so the authors' order did better than chance",
-        "so the authors' order did worse than chance",
-        "so the authors' order was not clearly better than chance",
+        "so the authors' own order did better",
+        "so the authors' own order did worse",
+        "which is not clearly different",
     )
     return (
-        f"Fitting scores to the rankings cut the error by {quoted(ours, 'percent')}. Shuffled "
-        f"rankings cut it by {written(shuffled, 'percent')}, {finding}. Shrinkage, which uses no "
-        f"rankings, cut it by {written(shrunk, 'percent')}."
+        f"Fitting scores to the rankings {effect(ours, interval=True)}. Rankings shuffled at "
+        f"random {effect(shuffled, 'it')}, {finding}. Pulling all scores toward the mean, with no "
+        f"rankings (shrinkage), {effect(shrunk, 'it')}."
     )

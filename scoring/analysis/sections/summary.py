@@ -5,6 +5,7 @@ from scoring.analysis.holdout import TOP_SHARE, Trial
 from scoring.analysis.results import (
     Body,
     Cell,
+    Finding,
     Note,
     ResultTable,
     UnavailableError,
@@ -26,12 +27,19 @@ def headline(study: Study) -> str:
     if study.verdict.answer == "no_evidence":
         return "There is no clear sign that the rankings carried information."
     try:
-        gain = study.trial.cut("simple_averaging", beyond="shuffled_rankings")
+        trial = study.trial
     except UnavailableError:
         return "The rankings carried information about the papers."
-    if sign_of(gain) > 0:
-        return "The rankings carried information, and improved scores more than shuffled ones."
-    return "The rankings carried information, but did not clearly beat shuffled ones on accuracy."
+    over_raw = sign_of(trial.cut("simple_averaging"))
+    if over_raw <= 0:
+        outcome = "made scores worse" if over_raw else "did not clearly improve scores"
+        return f"The rankings carried information, but fitting to them {outcome}."
+    return by_sign(
+        trial.cut("simple_averaging", beyond="shuffled_rankings"),
+        "The rankings carried information, and made scores more accurate.",
+        "The rankings carried information, but random ones improved the scores more.",
+        "The rankings carried information, but random ones improved the scores about as much.",
+    )
 
 
 def answer(study: Study) -> Body:
@@ -47,7 +55,7 @@ def answer(study: Study) -> Body:
             "This is no evidence against the rankings. The report leaves out what it cannot "
             "support, and says for each analysis what it would need.",
         ]
-    body.append(f"How sure? {_certainty(study)}")
+    body.append(Finding("How sure are we?", _certainty(study)))
     try:
         trial = study.trial
     except UnavailableError as reason:
@@ -69,9 +77,13 @@ def answer(study: Study) -> Body:
     )
     return [
         *body,
-        f"How much? We showed each method one review per paper, and measured its error against "
-        f"the other reviews. {cut_with_controls(trial)}",
-        f"Better picks? {picks_in_words(trial)}",
+        Finding(
+            "How much did they help?",
+            "We showed each method one review per paper, and measured its error against "
+            f"the other reviews. {cut_with_controls(trial)}",
+        ),
+        Finding("Would they pick better papers?", picks_in_words(trial)),
+        table.chart("bars", "Error removed by the rankings, and by the controls", CUT, first_row=1),
         table,
     ]
 
@@ -128,15 +140,23 @@ def reading_guide(study: Study) -> Body:
         "Squared error": "Nobody knows a paper's true quality, so a method is shown one review and "
         "compared with the mean of the others, which are held out. This is the squared distance "
         f"between the two (proxy MSE), over ranked papers and {study.splits:,} random splits.",
+        "Posterior": "A statistical model that joins shrinkage and rankings. For analysis only.",
         "Cut": "The share of the raw scores' squared error that a method removes. A negative cut "
         "means that the error grew.",
-        "A range after a figure": "Its 95% interval, also drawn as a line in charts. It allows for "
+        "A range with a figure": "Its 95% interval, also drawn as a line in charts. It allows for "
         "papers that share an author. Repeated splits are not counted as new data.",
         "Withheld": "The figure, or its remainder, rests on fewer than five people. Small groups "
         "are merged with their neighbours.",
         "ICML 2023": "The figure in Su et al., arXiv:2408.13430, for comparison only.",
     }
-    return [ResultTable("terms", "Terms", {"Term": "text", "Meaning": "text"}, [*terms.items()])]
+    return [
+        ResultTable(
+            "terms",
+            "Terms used in this report",
+            {"Term": "text", "Meaning": "text"},
+            [*terms.items()],
+        )
+    ]
 
 
 def participation(study: Study) -> Body:
