@@ -12,11 +12,12 @@ from scoring.mechanism import ConferenceScores, ScoringError
 from scoring.runs.decimals import tenths
 from scoring.runs.models import Run, Score, Span
 from scoring.runs.ranked import ranked_papers
-from surveys.conferences.batches import insert_rows
+from surveys.conferences.bulk import insert_rows, read_columns
 from surveys.conferences.models import Conference, Recommendation, Review, Submission
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import Table
+from surveys.tables.labels import means_accepted
 
 Columns = dict[str, list[Any]]
 
@@ -41,11 +42,8 @@ def write_scores(run: Run, report: Callable[[float, str], None]) -> None:
 
 
 def _reviews(run: Run) -> Table:
-    names = ("paper_id", "score", "confidence")
-    rows = list(
-        Review.objects.filter(batch=run.inputs["reviews"]).order_by("pk").values_list(*names)
-    )
-    return Table("reviews", {name: [row[i] for row in rows] for i, name in enumerate(names)})
+    rows = Review.objects.filter(batch=run.inputs["reviews"]).order_by("pk")
+    return Table("reviews", read_columns(rows, ["paper_id", "score", "confidence"]))
 
 
 def _paper_columns(conference: Conference, papers: list[str], reviews: Table) -> Columns:
@@ -59,8 +57,9 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
     for paper, *review in reviews.rows():
         given[paper].append(review)
     # A paper that a later import left out keeps its score, like a withdrawn one.
-    about = [submissions.get(paper, (paper, "", "", None)) for paper in papers]
+    about = [submissions.get(paper, (paper, None, "", None)) for paper in papers]
     verdicts = [advice.get(paper, (paper, "", None)) for paper in papers]
+    obvious = {text: means_accepted(text) for text in {text for _, text, _ in verdicts}}
     return {
         "paper_id": papers,
         "handle": [f"{conference.lottery(f'page of {paper}'):014x}" for paper in papers],
@@ -70,7 +69,9 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
         "search_title": [title.casefold() for _, _, title, _ in about],
         "reviews": [json.dumps(given[paper]) for paper in papers],
         "recommendation": [text for _, text, _ in verdicts],
-        "recommended": [accepted for _, _, accepted in verdicts],
+        "recommended": [
+            obvious[text] if accepted is None else accepted for _, text, accepted in verdicts
+        ],
     }
 
 

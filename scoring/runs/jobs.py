@@ -14,7 +14,7 @@ from scoring.runs.status import (
     scorable_phases,
 )
 from surveys.conferences import audit
-from surveys.conferences.batches import delete_rows
+from surveys.conferences.bulk import delete_rows
 from surveys.conferences.models import Conference, Phase, Stage
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError

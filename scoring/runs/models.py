@@ -51,7 +51,7 @@ class Score(models.Model):
     paper_id = models.TextField()
     handle = models.CharField(max_length=14)  # Names the paper in URLs, in every run alike.
     is_listed = models.BooleanField()  # False once withdrawn or desk-rejected.
-    number = models.TextField()
+    number = models.IntegerField(null=True)
     search_title = models.TextField()  # Case-folded: SQLite folds only ASCII.
     title = models.TextField()
     reviews = models.JSONField()  # Pairs of (score, confidence).
