@@ -11,6 +11,9 @@ from surveys.conferences.policy import Action
 
 MENU = [
     ("Overview", "conference", Action.VISIT),
+    ("Imports", "imports", Action.ORGANIZE),
+    ("Report and exports", "exports", Action.ANALYSE),
+    ("Releases", "releases", Action.RELEASE_ROWS),
     ("Roles", "roles", Action.MANAGE_ROLES),
     ("Jobs", "jobs", Action.ORGANIZE),
     ("Audit log", "audit_log", Action.READ_AUDIT_LOG),

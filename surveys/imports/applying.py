@@ -11,6 +11,7 @@ from surveys.conferences.people import merges_of, reapply_merges
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.roles import grant_roles
 from surveys.errors import OpenRankError
+from surveys.imports.comparison import COUNTS_IN_WORDS
 from surveys.imports.models import Import
 from surveys.imports.pruning import latest_in_history, queue_pruning
 from surveys.imports.reading import queue_reading
@@ -79,10 +80,7 @@ def why_not_undo(conference: Conference, record: Import) -> str | None:
 
 
 def summary(record: Import) -> str:
-    return "; ".join(
-        "{label}: {added:,} added, {changed:,} changed, {removed:,} removed".format_map(change)
-        for change in record.changes
-    )
+    return "; ".join(map(COUNTS_IN_WORDS.format_map, record.changes))
 
 
 def _switch(access: Access, record: Import, pointers: Mapping[str, int | None]) -> None:

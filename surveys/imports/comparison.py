@@ -11,6 +11,7 @@ from surveys.tables.problems import quoted
 from surveys.tables.schema import SCHEMAS
 
 SAMPLES = 5
+COUNTS_IN_WORDS = "{label}: {added:,} added, {changed:,} changed, {removed:,} removed"
 DESCRIPTIONS = {
     "submissions": "Paper {paper_id}, {title}",
     "authorships": "Paper {paper_id}, author {author_id}",

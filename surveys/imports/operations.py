@@ -36,9 +36,11 @@ def start_import(
     """Store the files and have them read. Nothing changes until the preview is confirmed."""
     access.require(Action.ORGANIZE)
     _check_upload(files)
-    # The record comes first, so that the parts of an interrupted upload can be found again.
+    answers = dict(answers or {})
+    phase = answers.pop(PHASE_QUESTION.key, phase)
+    # The record comes first, so that the files of an interrupted upload are pruned with it.
     record = new_import(access, Import.Source.FILES, phase=phase)
-    record.answers, record.is_partial = dict(answers or {}), is_partial
+    record.answers, record.is_partial = answers, is_partial
     try:
         for file in files:
             record.files.add(store_file(record.conference_id, str(file.name), file))

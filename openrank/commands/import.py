@@ -1,0 +1,112 @@
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from openrank.startup import open_installation
+from surveys.errors import OpenRankError
+from surveys.tables.questions import OpenQuestionsError, Question
+from surveys.tables.schema import PHASES
+
+if TYPE_CHECKING:
+    from surveys.conferences.policy import Access
+    from surveys.imports.models import Import
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--conference", "slug", required=True, help="The conference's short name.")
+@click.option("--as", "address", required=True, help="The organizer in whose name this is done.")
+@click.option("--phase", type=click.Choice(PHASES), help="For reviews that name no phase.")
+@click.option("--answer", "answers", multiple=True, metavar="KEY=VALUE", help="Answer a question.")
+@click.option("--keep-omitted", is_flag=True, help="Leave papers that FILES omit as they are.")
+@click.option("--undo", is_flag=True, help="Undo the last import, in place of FILES.")
+@click.option("--yes", is_flag=True, help="Confirm without being asked.")
+def command(
+    files: tuple[Path, ...],
+    slug: str,
+    address: str,
+    phase: str | None,
+    answers: tuple[str, ...],
+    keep_omitted: bool,
+    undo: bool,
+    yes: bool,
+) -> None:
+    """Import FILES into a conference: show a preview, then apply it once you confirm."""
+    if undo == bool(files):
+        raise click.UsageError("Give either the files to import or --undo.")
+    if any("=" not in answer for answer in answers):
+        raise click.BadParameter("An answer has the form KEY=VALUE.", param_hint="--answer")
+    open_installation()
+    from django.core.files import File
+
+    from openrank.commands.acting import access_as
+    from surveys.conferences.policy import Action
+    from surveys.imports.operations import start_import
+
+    access = access_as(address, slug, Action.ORGANIZE)
+    if undo:
+        return _undo(access, yes)
+    with ExitStack() as opened:
+        record = start_import(
+            access,
+            [File(opened.enter_context(path.open("rb")), path.name) for path in files],
+            phase=phase or "",
+            answers=dict(answer.split("=", 1) for answer in answers),
+            is_partial=keep_omitted,
+        )
+    return _see_through(access, record, yes)
+
+
+def _see_through(access: "Access", record: "Import", yes: bool) -> None:
+    from surveys.imports.operations import confirm_import, discard_import
+    from surveys.imports.overview import preview_in_words, problems_in_words
+
+    try:
+        # A preview that has gone stale comes round again.
+        while _settled(record) == record.State.PREVIEW:
+            click.echo(preview_in_words(record))
+            if not yes:
+                click.confirm("Apply this import?", abort=True, err=True)
+            confirm_import(access, record, record.revision)
+        if record.status == record.State.ASKING:
+            raise OpenQuestionsError([Question(**question) for question in record.questions])
+        if record.status == record.State.UNCHANGED:
+            click.echo(f"{preview_in_words(record)}\nNothing has changed.")
+        elif record.status == record.State.APPLIED:
+            click.echo("The import is applied.")
+        else:
+            raise OpenRankError(f"Nothing was imported.\n{problems_in_words(record)}")
+    finally:
+        with suppress(OpenRankError):  # It has ended already.
+            discard_import(access, record)
+
+
+def _settled(record: "Import") -> str:
+    """Wait for the import's job and for those ahead of it, running them here if no worker does."""
+    from openrank.commands.acting import wait_for
+    from surveys.imports.models import lane_of
+    from surveys.jobs.models import Job
+
+    lane = Job.objects.filter(lane=lane_of(record.conference_id), state__in=Job.UNFINISHED)
+    while record.status in record.WORKING:
+        if job := lane.order_by("pk").first():
+            with suppress(OpenRankError):  # Its own import reports a failure.
+                wait_for(job)
+        record.refresh_from_db(from_queryset=type(record).objects.select_related("job"))
+    return record.status
+
+
+def _undo(access: "Access", yes: bool) -> None:
+    from surveys.imports.applying import summary, undo_import
+    from surveys.imports.pruning import latest_in_history
+
+    record = latest_in_history(access.conference)
+    if record is None or record.state != record.State.APPLIED:
+        raise OpenRankError("There is no import to undo. Only the last one can be, and only once.")
+    click.echo(f"{record.origin}: {summary(record)}")
+    if not yes:
+        click.confirm("Undo this import?", abort=True, err=True)
+    undo_import(access, record)
+    click.echo("The import is undone.")

@@ -1,0 +1,101 @@
+"""Chairs' papers that an organizer types in. They have a slot of their own, which imports skip."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+
+from surveys.conferences.batches import switch_batches, write_batches
+from surveys.conferences.models import Assignment, Conference, Role, Submission
+from surveys.conferences.people import as_person, require_address
+from surveys.conferences.policy import Access, Action
+from surveys.conferences.roles import grant_roles
+from surveys.errors import OpenRankError
+from surveys.imports.combining import TYPED_ASSIGNMENTS
+from surveys.imports.pruning import queue_pruning
+from surveys.imports.rules import CHAIR_ROLES
+from surveys.imports.staging import counted
+from surveys.tables import Table
+from surveys.tables.problems import quoted
+
+MAX_TYPED = 10_000  # They are rewritten in one transaction. More belong in a file.
+COLUMNS = ("paper_id", "person_id", "role")
+
+
+@transaction.atomic
+def assign_chair(access: Access, address: str, role: str, papers: Collection[str]) -> int:
+    """Give a chair papers, named by id or number, and the role. Return how many are new."""
+    conference = access.conference
+    conference.lock()
+    access.require(Action.ORGANIZE)
+    address = as_person(address)
+    require_address(address)
+    if role not in CHAIR_ROLES:
+        raise OpenRankError(f"Papers are assigned to the roles {' and '.join(CHAIR_ROLES)} only.")
+    access.require_may_give(address)
+    typed = _typed(conference)
+    new = {(paper, address, role) for paper in _paper_ids(conference, papers)} - typed
+    _require_within_limit(len(typed) + len(new))
+    grant_roles(access, [(address, role)])
+    if new:
+        _store(conference, typed | new)
+        access.audit("papers assigned", _detail(address, role, new))
+    return len(new)
+
+
+@transaction.atomic
+def unassign_chair(access: Access, address: str, role: str, papers: Collection[str]) -> int:
+    """Take back papers that were assigned by hand. The role stays."""
+    conference = access.conference
+    conference.lock()
+    access.require(Action.ORGANIZE)
+    address, typed = as_person(address), _typed(conference)
+    gone = {(paper, address, role) for paper in _paper_ids(conference, papers)}
+    if others := sorted(paper for paper, _, _ in gone - typed):
+        raise OpenRankError(
+            f"Paper {quoted(others[0])} was not assigned to {address} by hand. An imported "
+            "assignment changes with the next import."
+        )
+    _store(conference, typed - gone)
+    access.audit("papers unassigned", _detail(address, role, gone))
+    return len(gone)
+
+
+def _typed(conference: Conference) -> set[tuple[str, str, str]]:
+    rows = Assignment.objects.filter(batch=conference.batches.get(TYPED_ASSIGNMENTS, 0))
+    return set(rows.values_list("paper_id", "person_id", "role"))
+
+
+def _paper_ids(conference: Conference, names: Collection[str]) -> set[str]:
+    if not names:
+        raise OpenRankError("Name at least one paper, by its id or number.")
+    _require_within_limit(len(names))
+    papers = Submission.objects.current(conference)
+    found = set(papers.filter(paper_id__in=names).values_list("paper_id", flat=True))
+    numbers = set(names) - found
+    numbered = list(papers.filter(number__in=numbers).values_list("number", "paper_id"))
+    by_number = dict(numbered)
+    if unknown := ", ".join(map(quoted, sorted(numbers - by_number.keys()))):
+        raise OpenRankError(f"No paper has the id or number {unknown}. Check the submissions.")
+    if len(by_number) < len(numbered):
+        raise OpenRankError("Several papers share one of these numbers. Use their ids.")
+    return found.union(by_number.values())
+
+
+def _require_within_limit(count: int) -> None:
+    if count > MAX_TYPED:
+        raise OpenRankError(
+            f"At most {MAX_TYPED:,} assignments can be made by hand. Import assignments.csv."
+        )
+
+
+def _store(conference: Conference, rows: set[tuple[str, str, str]]) -> None:
+    ordered = sorted(rows)
+    columns = {name: [row[index] for row in ordered] for index, name in enumerate(COLUMNS)}
+    pointers = write_batches(conference, {TYPED_ASSIGNMENTS: Table("assignments", columns)})
+    switch_batches(conference, pointers)
+    queue_pruning(conference)
+
+
+def _detail(address: str, role: str, rows: set[tuple[str, str, str]]) -> str:
+    papers = ", ".join(sorted(paper for paper, _, _ in rows))
+    return f"{address}: {Role(role).label} of {counted(len(rows), 'paper')} ({papers})"

@@ -1,0 +1,73 @@
+"""What an organizer is shown of the imported data and of an import, on pages and elsewhere."""
+
+from django.db.models import QuerySet
+
+from surveys.conferences.batches import review_slot
+from surveys.conferences.models import Batch, Conference, Phase, Role, Stage
+from surveys.conferences.policy import Access, Action
+from surveys.imports.comparison import COUNTS_IN_WORDS, label_of
+from surveys.imports.models import Import
+from surveys.imports.rules import BEFORE_REBUTTAL, scores_are_frozen
+
+ALWAYS_SHOWN = ("submissions", "authors", *map(review_slot, Phase.values), "decisions")
+SHOWN_IF_PRESENT = ("recommendations", "assignments", "conflicts", "reviewer_rankings")
+
+
+def holdings(access: Access) -> list[tuple[str, int]]:
+    """Return each table's label and how many rows of it are in force."""
+    access.require(Action.ORGANIZE)
+    batches = Batch.objects.filter(pk__in=access.conference.batches.values())
+    counts = dict(batches.values_list("slot", "row_count"))
+    slots = [*ALWAYS_SHOWN, *(slot for slot in SHOWN_IF_PRESENT if counts.get(slot))]
+    return [(label_of(slot), counts.get(slot, 0)) for slot in slots]
+
+
+def history(access: Access) -> QuerySet[Import]:
+    access.require(Action.ORGANIZE)
+    large = ("problems", "questions", "new_roles", "merges", "presumed_withdrawn")
+    return access.conference.imports.select_related("job").defer(*large).order_by("-pk")
+
+
+def phase_reminder(conference: Conference) -> str:
+    release = f"{conference.review_release:%Y-%m-%d %H:%M} UTC"
+    if scores_are_frozen(conference):
+        return f"Scores before rebuttal have been frozen since the review release, {release}."
+    if conference.stage == Stage.REVIEW and BEFORE_REBUTTAL not in conference.batches:
+        return (
+            f"Export and import the reviews before authors see them ({release}). Most platforms "
+            "overwrite a score when its review is revised."
+        )
+    return ""
+
+
+def answers_in_words(record: Import) -> list[tuple[str, str]]:
+    """Return the questions that reading relied on, each with its answer."""
+    remembered = record.conference.import_answers.filter(key__in=record.answers_used)
+    words = {answer.key: (answer.prompt, answer.label) for answer in remembered}
+    words |= {key: (key, value) for key, value in record.answers.items()}
+    return [words[key] for key in record.answers_used if key in words]
+
+
+def roles_in_words(record: Import) -> list[str]:
+    return [f"{address} ({Role(role).label})" for address, role in record.new_roles]
+
+
+def preview_in_words(record: Import) -> str:
+    lines = [f"Read as {record.platform}: {record.origin}"]
+    if record.was_redone:
+        lines.append("The conference changed after the first preview, so this one is new.")
+    for change in record.changes:
+        lines.append(COUNTS_IN_WORDS.format_map(change))
+        lines += (f"  {kind}: {text}" for kind, text in change["samples"])
+    lines += (f"Answer used: {prompt} {answer}" for prompt, answer in answers_in_words(record))
+    lines += (f"Note: {note}" for note in record.notes)
+    lines += (f"Will be granted a role and invited by mail: {r}" for r in roles_in_words(record))
+    lines += (f"Warning: {warning}" for warning in record.warnings)
+    return "\n".join(lines)
+
+
+def problems_in_words(record: Import) -> str:
+    """Return every problem of a failed import, one a line."""
+    if record.problem_file:
+        return record.problem_file.read().decode().rstrip()
+    return "\n".join(record.problems) or (record.job.message if record.job else "")

@@ -1,0 +1,75 @@
+"""Which chair has which paper, and changing that by hand."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
+
+from surveys.conferences.admin import RecordList
+from surveys.conferences.guards import errors_shown, requires
+from surveys.conferences.models import Assignment, Role
+from surveys.conferences.policy import Access, Action
+from surveys.imports.assignments import assign_chair, unassign_chair
+from surveys.imports.combining import TYPED_ASSIGNMENTS
+from surveys.imports.forms import AssignmentForm
+from surveys.imports.rules import CHAIR_ROLES
+from surveys.imports.staging import counted
+
+
+class Assignments(RecordList):
+    record = Assignment
+    action = Action.ORGANIZE
+    heading = "Chairs' papers"
+    empty = "No chair has a paper yet. Import the assignments, or make them by hand."
+    change_list_template = "imports/assignments.html"
+    list_display = ("paper_id", "chair", "role_in_words", "change")
+    search_fields = ("=paper_id", "imported_as", "name")
+
+    def rows(self) -> QuerySet[Any]:
+        return Assignment.objects.current(self.access.conference).filter(role__in=CHAIR_ROLES)
+
+    @admin.display(ordering="imported_as")
+    def chair(self, row: Assignment) -> str:
+        return row.imported_as
+
+    @admin.display(ordering="role", description="Role")
+    def role_in_words(self, row: Assignment) -> str:
+        return Role(row.role).label.capitalize()
+
+    def change(self, row: Assignment) -> str:
+        conference = self.access.conference
+        if row.batch_id != conference.batches.get(TYPED_ASSIGNMENTS):
+            return "Imported"
+        query = {"address": row.person_id, "role": row.role, "papers": row.paper_id}
+        url = reverse("unassign_chair", args=[conference.slug], query=query)
+        return format_html('<a href="{}">Unassign</a>', url)
+
+
+@requires(Action.ORGANIZE)
+def assign(request: HttpRequest, access: Access) -> HttpResponse:
+    form = AssignmentForm(request.POST or None)
+    if form.is_valid():
+        with errors_shown(form):
+            count = assign_chair(access, **form.cleaned_data)
+            messages.success(request, f"Newly assigned: {counted(count, 'paper')}.")
+            return redirect("assignments", access.conference.slug)
+    lead = "A chair who does not have the role yet is granted it, and invited by mail."
+    context = {"title": "Assign papers to a chair", "lead": lead, "button": "Assign the papers"}
+    return render(request, "form_page.html", context | {"form": form})
+
+
+@requires(Action.ORGANIZE)
+def unassign(request: HttpRequest, access: Access) -> HttpResponse:
+    form = AssignmentForm(request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        with errors_shown(form):
+            count = unassign_chair(access, **form.cleaned_data)
+            messages.success(request, f"Unassigned: {counted(count, 'paper')}.")
+            return redirect("assignments", access.conference.slug)
+    lead = "The chair keeps their role, and any paper that an import gave them."
+    context = {"title": "Take papers from a chair", "lead": lead, "button": "Unassign the papers"}
+    return render(request, "form_page.html", context | {"form": form})

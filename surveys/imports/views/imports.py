@@ -1,0 +1,122 @@
+"""Uploading files, and the page that follows one import from questions to undo."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from surveys.conferences.guards import errors_shown, requires
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.imports import operations, overview
+from surveys.imports.applying import undo_import, why_not_undo
+from surveys.imports.forms import QuestionsForm, UploadForm
+from surveys.imports.models import Import
+from surveys.jobs.files import download
+
+IMPORTS_PER_PAGE = 20
+
+
+@requires(Action.ORGANIZE)
+def imports(request: HttpRequest, access: Access) -> HttpResponse:
+    conference = access.conference
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        with errors_shown(form):
+            record = operations.start_import(access, **form.cleaned_data)
+            return redirect("import", conference.slug, record.pk)
+    history = Paginator(overview.history(access), IMPORTS_PER_PAGE)
+    context = {
+        "form": form,
+        "holdings": overview.holdings(access),
+        "reminder": overview.phase_reminder(conference),
+        "history": history.get_page(request.GET.get("page")),
+        "remembered": conference.import_answers.order_by("pk"),
+    }
+    return render(request, "imports/imports.html", context)
+
+
+@requires(Action.ORGANIZE)
+def one_import(request: HttpRequest, access: Access, import_id: int) -> HttpResponse:
+    record = _record(access, import_id)
+    form = None
+    if record.state == Import.State.ASKING:
+        form = QuestionsForm(record.questions, request.POST or None)
+        if form.is_valid():
+            with errors_shown(form):
+                operations.answer_questions(access, record, form.answers())
+                return redirect("import", access.conference.slug, record.pk)
+    context: dict[str, Any] = {
+        "record": record,
+        "status": record.status,
+        "form": form,
+        "answers": overview.answers_in_words(record),
+        "roles": overview.roles_in_words(record),
+    }
+    if record.state == Import.State.APPLIED:
+        context["why_not_undo"] = why_not_undo(access.conference, record)
+    return render(request, "imports/import.html", context)
+
+
+@requires(Action.ORGANIZE)
+@require_POST
+def step(request: HttpRequest, access: Access, import_id: int) -> HttpResponse:
+    record = _record(access, import_id)
+    with errors_shown(request):
+        match request.POST.get("step"):
+            case "confirm":
+                revision = request.POST.get("revision", "")
+                is_number = revision.isdecimal() and len(revision) < 10
+                operations.confirm_import(access, record, int(revision) if is_number else 0)
+            case "discard":
+                operations.discard_import(access, record)
+                messages.success(request, "The import is discarded. Nothing has changed.")
+                return redirect("imports", access.conference.slug)
+            case "ask":
+                operations.ask_again(access, record)
+            case "retry":
+                operations.read_again(access, record)
+            case "partial" | "complete" as scope:
+                operations.read_again(access, record, is_partial=scope == "partial")
+            case _:
+                raise OpenRankError("Choose one of the buttons on this page.")
+    return redirect("import", access.conference.slug, record.pk)
+
+
+@requires(Action.ORGANIZE)
+def undo(request: HttpRequest, access: Access, import_id: int) -> HttpResponse:
+    record = _record(access, import_id)
+    if request.method == "POST":
+        with errors_shown(request):
+            undo_import(access, record)
+            messages.success(request, "The import is undone.")
+        return redirect("import", access.conference.slug, record.pk)
+    lead = (
+        f"Everything that this import ({record.origin}) added, changed or removed goes back to "
+        "what it was. Authors' responses are untouched, and roles that it granted stay."
+    )
+    context = {"title": "Undo the last import", "lead": lead, "button": "Undo the import"}
+    return render(request, "form_page.html", context)
+
+
+@requires(Action.ORGANIZE)
+def problems(request: HttpRequest, access: Access, import_id: int) -> HttpResponseBase:
+    file = _record(access, import_id).problem_file
+    if file is None:
+        raise Http404
+    return download(file, "text/plain; charset=utf-8")
+
+
+@requires(Action.ORGANIZE)
+@require_POST
+def forget_answers(request: HttpRequest, access: Access) -> HttpResponse:
+    operations.forget_answers(access)
+    messages.success(request, "The answers are forgotten. The next import will ask again.")
+    return redirect("imports", access.conference.slug)
+
+
+def _record(access: Access, import_id: int) -> Import:
+    return get_object_or_404(access.conference.imports.select_related("job"), pk=import_id)

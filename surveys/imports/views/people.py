@@ -1,0 +1,138 @@
+"""The authors, those who may be one person, and merging them."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
+
+from surveys.conferences.admin import RecordList
+from surveys.conferences.guards import errors_shown, requires
+from surveys.conferences.models import Author, Authorship, Conference, Merge, Submission
+from surveys.conferences.people import merge_people, undo_merge
+from surveys.conferences.policy import Access, Action
+from surveys.imports.forms import MergeForm
+
+NAMESAKES_OFFERED = 30
+TITLES_SHOWN = 3
+
+
+class Authors(RecordList):
+    record = Author
+    action = Action.ORGANIZE
+    heading = "Authors"
+    empty = "There are no authors yet. Import them with the submissions."
+    change_list_template = "imports/authors.html"
+    list_display = ("name", "address", "papers", "change")
+    ordering = ("person",)
+    search_fields = ("person", "name")
+
+    def rows(self) -> QuerySet[Any]:
+        return Author.objects.current(self.access.conference)
+
+    @admin.display(ordering="person", description="Address or id")
+    def address(self, author: Author) -> str:
+        return author.person
+
+    @admin.display(ordering="paper_count")
+    def papers(self, author: Author) -> int:
+        return author.paper_count
+
+    def change(self, author: Author) -> str:
+        url = reverse("merge_author", args=[self.access.conference.slug, author.pk])
+        words = "Merge" if author.is_reachable else "Give an address"
+        return format_html('<a href="{}">{}</a>', url, words)
+
+
+class UnreachableAuthors(Authors):
+    heading = "Authors who cannot be reached"
+    empty = "Every author has an email address."
+
+    def rows(self) -> QuerySet[Any]:
+        return super().rows().filter(is_reachable=False)
+
+
+class Namesakes(Authors):
+    heading = "Authors who may be one person"
+    empty = "No two authors have the same name."
+    ordering = ("name_key",)
+
+    def rows(self) -> QuerySet[Any]:
+        return super().rows().filter(has_namesake=True)
+
+
+class Merges(RecordList):
+    record = Merge
+    action = Action.ORGANIZE
+    heading = "Merges"
+    empty = "Nobody has been merged. To merge two authors, choose Merge in the list of authors."
+    change_list_template = "imports/authors.html"
+    list_display = ("alias", "person", "change")
+    ordering = ("-pk",)
+    search_fields = ("alias", "person")
+
+    def rows(self) -> QuerySet[Any]:
+        return self.access.conference.merges.all()
+
+    def change(self, merge: Merge) -> str:
+        url = reverse("undo_merge", args=[self.access.conference.slug, merge.pk])
+        return format_html('<a href="{}">Undo</a>', url)
+
+
+@requires(Action.ORGANIZE)
+def merge(request: HttpRequest, access: Access, author_id: int) -> HttpResponse:
+    conference = access.conference
+    authors = Author.objects.current(conference)
+    author = get_object_or_404(authors, pk=author_id)
+    same_name = authors.filter(has_namesake=True, name_key=author.name_key).exclude(pk=author.pk)
+    # An address is never merged into a bare id, which would make its owner unreachable.
+    same_name = same_name.filter(is_reachable=True) if author.is_reachable else same_name
+    namesakes = list(same_name.order_by("pk")[:NAMESAKES_OFFERED])
+    titles = _titles(conference, [author, *namesakes])
+    choices = [
+        (other.person, f"{other.person}, author of {'; '.join(titles[other.person])}")
+        for other in namesakes
+    ]
+    form = MergeForm(choices, request.POST or None)
+    if form.is_valid():
+        with errors_shown(form):
+            made = merge_people(access, author.person, form.cleaned_data["person"])
+            messages.success(request, f"The papers of {made.alias} now belong to {made.person}.")
+            return redirect("merges", conference.slug)
+    context = {
+        "title": "Merge an author" if author.is_reachable else "Give an author an address",
+        "button": "Merge" if author.is_reachable else "Save the address",
+        "author": author,
+        "titles": titles[author.person],
+        "form": form,
+    }
+    return render(request, "imports/merge.html", context)
+
+
+@requires(Action.ORGANIZE)
+def undo(request: HttpRequest, access: Access, merge_id: int) -> HttpResponse:
+    made = get_object_or_404(access.conference.merges, pk=merge_id)
+    if request.method == "POST":
+        with errors_shown(request):
+            undo_merge(access, made)
+            messages.success(request, "The merge is undone.")
+        return redirect("merges", access.conference.slug)
+    lead = f"{made.alias} will again be an author apart from {made.person}, with their own papers."
+    context = {"title": "Undo a merge", "lead": lead, "button": "Undo the merge"}
+    return render(request, "form_page.html", context)
+
+
+def _titles(conference: Conference, authors: list[Author]) -> dict[str, list[str]]:
+    """A few titles for each author, by which to tell namesakes apart."""
+    rows = Authorship.objects.current(conference).filter(person__in=[a.person for a in authors])
+    papers = Submission.objects.current(conference).filter(paper_id__in=rows.values("paper_id"))
+    title_of = dict(papers.values_list("paper_id", "title"))
+    titles: dict[str, list[str]] = defaultdict(list)
+    for person, paper in rows.values_list("person", "paper_id"):
+        if len(titles[person]) < TITLES_SHOWN:
+            titles[person].append(f"“{title_of.get(paper) or paper}”")
+    return titles
