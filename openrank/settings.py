@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "surveys.jobs",
     "surveys.conferences",
     "surveys.imports",
+    "surveys.imports.openreview",
     "surveys.rounds",
     "surveys.mail",
     "scoring.runs",
@@ -45,6 +46,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "allauth.socialaccount",
 ]
 
 MIDDLEWARE = [
@@ -79,6 +81,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "openrank.navigation.navigation",
+                "surveys.accounts.openreview.button",
             ],
         },
     }
@@ -148,6 +151,8 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "OpenRank"
 MFA_TOTP_TOLERANCE = 1
+OPENREVIEW_CLIENT_ID = env.str("OPENREVIEW_CLIENT_ID", "")
+SOCIALACCOUNT_ADAPTER = "surveys.accounts.openreview.AuthorsOnly"
 
 # Transport and browser
 

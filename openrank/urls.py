@@ -6,6 +6,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("", include("surveys.accounts.urls")),
     path("", include("surveys.conferences.urls")),
+    path("", include("surveys.imports.openreview.urls")),
     path("", include("surveys.imports.urls")),
     path("", include("surveys.rounds.urls")),
     path("", include("surveys.mail.urls")),

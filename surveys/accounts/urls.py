@@ -3,12 +3,14 @@ from allauth.mfa.recovery_codes import views as recovery
 from allauth.mfa.totp import views as totp
 from django.urls import path
 
-from surveys.accounts import views
+from surveys.accounts import openreview, views
 from surveys.accounts.guards import for_staff, public
 
 urlpatterns = [
     path("link/<slug:token>/", views.follow_link, name="follow_link"),
     path("sign-out/", views.sign_out, name="account_logout"),
+    path("openreview/sign-in/", openreview.start, name="openreview_sign_in"),
+    path("openreview/callback/", openreview.callback, name="openreview_callback"),
     # Only allauth's second-factor pages: there are no passwords and no sign-up.
     path("account/code/", public(mfa.authenticate), name="mfa_authenticate"),
     path("account/", for_staff(mfa.index), name="mfa_index"),

@@ -116,6 +116,8 @@ def _reviews(saved: Saved, interview: Interview) -> Iterator[Row]:
     )
     number = cache(lambda text, what: interview.number(text, what) if text else None)
     discussed = any(review.words or review.replies for review in reviews)
+    if any(review.words for review in reviews) and not (saved.cutoff or saved.earlier_papers):
+        saved.notes.append("Authors have answered reviews, so these scores may be revised ones.")
     # A field that a revision form added, such as final_rating, has no value from before rebuttal.
     first_field = saved.venue.score_fields[0]
     unscored = 0
