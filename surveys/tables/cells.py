@@ -17,6 +17,7 @@ _WORDED = re.compile(rf"({_DECIMAL})\s*(?::(?![0-9])|[-=.()]\s*[^\W\d_])")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '’][0-9]{3})+")
 _DASHES = str.maketrans("−–—", "---")
+_FOLDS = str.maketrans("_-’", "  '", "\ufeff\u200b")
 _ADDRESS = re.compile(r"[^\s@<>,;*]+@[^\s@<>,;*]+")
 _NAMED_ADDRESS = re.compile(r"[^<>@]*<([^<>]+)>")
 
@@ -27,8 +28,8 @@ class CellError(ValueError):
 
 def folded(text: str) -> str:
     """Reduce a header or label to lower-case words: `Paper_ID` and `paper id` are the same."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("\ufeff", "")
-    return " ".join(plain.replace("_", " ").replace("-", " ").split())
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(plain.translate(_FOLDS).split())
 
 
 def _plain(text: str) -> str:
@@ -125,10 +126,10 @@ def address(text: str) -> str:
     return bare
 
 
-_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n#")
+_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n[#０-９]")
 _FLOATED_ID = re.compile(r"([0-9]+)[.,]0+")
 _DOTTED_ID = re.compile(r"[0-9]+[.,][0-9]+")
-_RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
+_RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 
 
 def id_parser(texts: Sequence[str]) -> Parser | None:
@@ -150,6 +151,8 @@ def id_parser(texts: Sequence[str]) -> Parser | None:
                 f"A spreadsheet has replaced this id with {quoted(text)}.",
                 "Use the original file, or open it with this column's type set to Text.",
             )
+        if text.isdecimal():  # Full-width digits, from an East Asian keyboard.
+            return unicodedata.normalize("NFKC", text)
         floated = _FLOATED_ID.fullmatch(text)
         return floated[1] if floated and not dotted else text
 

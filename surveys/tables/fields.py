@@ -17,10 +17,10 @@ _OBVIOUS = {
         r"(?:overall |review |reviewer )?(?:score|rating)s?|ovemer"
         r"|overall(?: merit| evaluation| assessment| recommendation)?"
     ),
-    "confidence": re.compile(r"(?:review(?:er)?(?:['’]s)? )?(?:confidences?|expertise)|revexp"),
+    "confidence": re.compile(r"(?:review(?:er)?(?:'s)? )?(?:confidences?|expertise)|revexp"),
 }
 HINTS = {
-    "score": re.compile(r"overall|score|rating|merit|grade|evaluation|recommend"),
+    "score": re.compile(r"overall|ovemer|score|rating|merit|grade|evaluation|recommend"),
     "confidence": re.compile(r"confiden|expertise|familiar"),
 }
 _LOW_IS_GOOD = re.compile(r"low(?:er|est)? is b|\b[01] ?(?:is|=|:) ?(?:the )?best|\brank")
@@ -46,6 +46,10 @@ class Field:
         return samples(f"{cell}: {label}" if cell and label else cell for cell, label in pairs)
 
 
+def usually_named(what: str, fields: Sequence[Field]) -> list[Field]:
+    return [one for one in fields if _OBVIOUS[what].fullmatch(folded(one.name))]
+
+
 def choose(
     what: str, fields: Sequence[Field], interview: Interview, *, file: str, tab: str, trust: bool
 ) -> Field | None:
@@ -55,15 +59,19 @@ def choose(
     """
     own_key = f"{what}:{folded(tab)}"
     answer = interview.answers.get(own_key) or interview.answers.get(what, "")
+    usual = usually_named(what, fields)
+    # A remembered "none" for a list of papers must not hide the scores of a later file.
+    optional = what == "confidence" or (trust and not usual)
     if answer == NO_FIELD:
-        return None
+        if optional:
+            return None
+        answer = ""
     exact = [one for one in fields if folded(one.name) == folded(answer)]
     named = exact or [one for one in fields if folded(answer) in folded(one.name)]
     if answer and len(named) > 1:  # Of "Overall score" and "Reason for the score", the first.
         named = [one for one in named if one.could_be_a_scale()]
     if answer and len(named) == 1:
         return named[0]
-    usual = [one for one in fields if _OBVIOUS[what].fullmatch(folded(one.name))]
     if trust and not answer and len(usual) == 1:
         return usual[0]
     scales = [one for one in fields if one in usual or one.could_be_a_scale()]
@@ -74,7 +82,10 @@ def choose(
     if not scales and not answer:
         return None
     # Tracks can have forms of their own.
-    interview.ask(_which(what, own_key if answer and tab else what, scales, answer, file))
+    question = _which(what, own_key if answer and tab else what, scales, answer, file)
+    if optional:
+        question.options.append((NO_FIELD, "None of these"))
+    interview.ask(question)
     return None
 
 
@@ -88,7 +99,7 @@ def _which(what: str, key: str, scales: Sequence[Field], answer: str, file: str)
     likely = [one for one in hinted if "overall" in folded(one.name)] or hinted
     suggested = likely[0].name if len(likely) == 1 else None
     shown = likely[0].samples() if suggested else []
-    return Question(key, prompt, [*options, (NO_FIELD, "None of these")], suggested, shown)
+    return Question(key, prompt, options, suggested, shown)
 
 
 def numbers(what: str, chosen: Field, interview: Interview) -> list[str]:
@@ -142,4 +153,4 @@ def _good_end(chosen: Field, values: Mapping[str, float]) -> str | None:
         return "high" if fmean(verdicts[True]) > fmean(verdicts[False]) else "low"
     if _LOW_IS_GOOD.search(folded(chosen.name)):
         return "low"
-    return "high" if _OBVIOUS["score"].fullmatch(folded(chosen.name)) else None
+    return "high" if usually_named("score", [chosen]) else None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from surveys.tables import cells, fields
 from surveys.tables.cells import CellError, folded
 from surveys.tables.fields import Field
-from surveys.tables.labels import is_decision, status_of
+from surveys.tables.labels import is_decision, is_draft, label_words, status_of
 from surveys.tables.merging import merge
 from surveys.tables.problems import InputError, Problem, quoted, raise_any
 from surveys.tables.questions import Interview
@@ -46,13 +46,17 @@ class Harvest:
         ]
         columns = {"number": numbers if any(numbers) else None} | more
         table = draft("submissions", sheet, paper_id=paper, title=title, **columns)
-        (self._drafts if complete else self._mentions).append(table.distinct())
+        (self._drafts if complete else self._mentions).append(once_per_paper(table, "title"))
 
     def decisions(self, sheet: Sheet, paper: str, label: str) -> None:
         if sheet.has(label):
             table = draft("decisions", sheet, paper_id=paper, decision=label)
-            decided = {text: is_decision(text) for text in set(table["decision"])}
-            self.add(table.where(map(decided.get, table["decision"])).distinct())
+            labels = set(table["decision"])
+            drafts, decided = set(filter(is_draft, labels)), set(filter(is_decision, labels))
+            rows = zip(ids(sheet, paper), table["decision"], strict=True)
+            self.excluded.update(one for one, text in rows if text in drafts)
+            table = table.where(text in decided for text in table["decision"])
+            self.add(once_per_paper(table, "decision"))
 
     def authors(self, sheet: Sheet, paper: str, people: Sequence[str] = ()) -> None:
         """Add a sheet of `name` and `email` in author order. `people` are platform ids."""
@@ -194,6 +198,23 @@ def _repaired(texts: list[str]) -> list[str]:
             with suppress(CellError):  # Validation reports it, with its row.
                 repaired[text] = parse(text)
     return [repaired.get(text, text) for text in texts] if repaired else texts
+
+
+def once_per_paper(table: Table, column: str) -> Table:
+    """Drop rows that repeat a paper's `column`, or leave it empty as merged cells do.
+
+    Rows that say something else about the paper stay, for validation to report.
+    """
+    first: dict[str, str] = {}
+    keep = []
+    for paper, text in zip(_repaired(table["paper_id"]), table[column], strict=True):
+        if paper in first:
+            same = text in ("", first[paper]) or label_words(text) == label_words(first[paper])
+            keep.append(not same)
+        else:
+            first[paper] = text
+            keep.append(True)
+    return table.where(keep)
 
 
 def statuses(sheet: Sheet, label: str) -> list[str] | None:

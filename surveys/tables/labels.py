@@ -23,8 +23,8 @@ _UNDECIDED = {
 }
 
 
-def _words(label: str) -> str:
-    return folded(re.sub(r"[():,\[\]]", " ", label))
+def label_words(label: str) -> str:
+    return folded(re.sub(r"[().:,\[\]]", " ", label))
 
 
 def means_accepted(label: str) -> bool | None:
@@ -33,20 +33,24 @@ def means_accepted(label: str) -> bool | None:
     >>> [means_accepted(label) for label in ("Accept (Oral)", "Desk Reject", "accept?")]
     [True, False, None]
     """
-    if _ACCEPTED.fullmatch(_words(label)):
+    if _ACCEPTED.fullmatch(label_words(label)):
         return True
-    if _REJECTED.fullmatch(_words(label)) or status_of(label) != "submitted":
+    if _REJECTED.fullmatch(label_words(label)) or status_of(label) != "submitted":
         return False
     return None
 
 
 def status_of(label: str) -> str:
     """Return the submission status that a platform's status or decision label implies."""
-    if _WITHDRAWN.fullmatch(_words(label)):
+    if _WITHDRAWN.fullmatch(label_words(label)):
         return "withdrawn"
-    return "desk_rejected" if _DESK_REJECTED.fullmatch(_words(label)) else "submitted"
+    return "desk_rejected" if _DESK_REJECTED.fullmatch(label_words(label)) else "submitted"
+
+
+def is_draft(label: str) -> bool:
+    return label_words(label) in {"draft", "no submission", "not submitted", "not ready"}
 
 
 def is_decision(label: str) -> bool:
     """Tell a decision from the other things that platforms keep in the same column."""
-    return _words(label) not in _UNDECIDED and status_of(label) != "withdrawn"
+    return label_words(label) not in _UNDECIDED and status_of(label) != "withdrawn"

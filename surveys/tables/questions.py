@@ -1,8 +1,10 @@
 """What a reader must ask the organizer, where the files do not say."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import cast
 
 from surveys.errors import OpenRankError
 from surveys.tables import cells
@@ -32,7 +34,8 @@ class Interview:
     """The answers given so far, and the questions that they leave open."""
 
     def __init__(self, answers: Mapping[str, str]) -> None:
-        self.answers = dict(answers)
+        # Not a copy: the caller may watch which answers are used. Readers add to the first map.
+        self.answers = ChainMap({}, cast(dict[str, str], answers))
         self._open: dict[str, Question] = {}
 
     @property

@@ -7,7 +7,7 @@ from itertools import compress, islice, zip_longest
 from sys import intern
 
 from surveys.tables import limits
-from surveys.tables.cells import folded
+from surveys.tables.cells import folded, is_score
 from surveys.tables.problems import Problem, quoted, raise_any, refusal
 
 # Few enough rows that they are freed before the garbage collector looks at them.
@@ -119,8 +119,10 @@ class Grid:
         marker = next(place for place, title in enumerate(sheet.header) if title)
         if sheet.header[marker] in sheet.columns[marker]:
             header = tuple(sheet.header)
-            return sheet.where(row != header for row in zip(*sheet.columns, strict=True))
-        return sheet
+            sheet = sheet.where(row != header for row in zip(*sheet.columns, strict=True))
+        ends = {*range(len(sheet))[:1], *range(len(sheet))[-3:]}
+        trim = {row for row in ends if _is_trim([column[row] for column in sheet.columns])}
+        return sheet.where(row not in trim for row in range(len(sheet))) if trim else sheet
 
     def under(self, header: Sequence[str], start: int = 0) -> Sheet:
         """Return the rows from `start` on, with these column names."""
@@ -137,6 +139,16 @@ class Grid:
         )
         columns = [column[start:] for column in self.columns[: len(header)]]
         return Sheet(self.file, list(header), columns, numbers, self.tab, self.decimal_comma)
+
+
+def _is_trim(row: list[str]) -> bool:
+    """Tell a rule, a total or a footnote, at either end of a table, from its data."""
+    first, *rest = filter(None, row)
+    if not any(character.isalnum() for cell in row for character in cell):
+        return True
+    if folded(first).rstrip(":") in {"total", "grand total", "sum", "average", "mean"}:
+        return all(map(is_score, rest))
+    return not rest and first == row[0] and first.count(" ") > 1
 
 
 def check_size(file: str, rows: int, columns: int) -> None:

@@ -5,9 +5,17 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import zip_longest
 
-from surveys.tables.cells import folded, is_yes
-from surveys.tables.fields import HINTS, Field
-from surveys.tables.harvest import Harvest, form_of, ids, review_ids, statuses, with_names
+from surveys.tables.cells import folded, is_score, is_yes
+from surveys.tables.fields import HINTS, NO_FIELD, Field, usually_named
+from surveys.tables.harvest import (
+    Harvest,
+    form_of,
+    ids,
+    once_per_paper,
+    review_ids,
+    statuses,
+    with_names,
+)
 from surveys.tables.platforms import Part, Parts, Platform
 from surveys.tables.problems import quoted
 from surveys.tables.questions import Question, samples
@@ -24,7 +32,15 @@ _PAPER = (
 )
 _TITLE = ("title", "paper title", "submission title")
 _DECISION = ("decision", "final decision", "outcome", "status")
-_REVIEWER = ("reviewer email", "reviewer id", "reviewer", "reviewer name", "referee", "reviewer #")
+_REVIEWER = (
+    "reviewer email",
+    "reviewer id",
+    "reviewer",
+    "reviewer name",
+    "reviewername",
+    "referee",
+    "reviewer #",
+)
 _EMAILS = (
     "author emails",
     "authors emails",
@@ -103,11 +119,7 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     recommendation = sheet.find(*_RECOMMENDATION)
     reviews = _one_review_a_row(sheet, paper) if one_row_each else sheet
     form = form_of(reviews, (*_KNOWN, paper, _SLOT))
-    named = folded(harvest.interview.answers.get("score", ""))
-    scored = bool(sheet.find(*_REVIEWER, "review id")) or any(
-        HINTS["score"].search(folded(one.name)) or (named and named in folded(one.name))
-        for one in form
-    )
+    scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
     # Beside a score, a plain "email" is the reviewer's.
     emails = sheet.find(*_EMAILS[:3] if scored else _EMAILS)
     numbered = [
@@ -133,7 +145,7 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
         harvest.decisions(sheet, paper, decision)
     if recommendation:
         table = draft("recommendations", sheet, paper_id=paper, recommendation=recommendation)
-        harvest.add(table.distinct())
+        harvest.add(once_per_paper(table, "recommendation"))
     if emails or (numbered and not scored):
         harvest.authors(_authors(sheet, paper, [emails] if emails else numbered), paper)
     if (
@@ -146,6 +158,19 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
         harvest.notes.append(
             f"{sheet.file}: not used: {', '.join(quoted(one.name) for one in form)}."
         )
+
+
+def _may_hold_scores(sheet: Sheet, form: list[Field], answer: str) -> bool:
+    if sheet.find(*_REVIEWER, "review id") or usually_named("score", form):
+        return True
+    if answer == NO_FIELD:
+        return False
+    names = {folded(one.name): one for one in form}
+    if any(HINTS["score"].search(name) or (answer and answer in name) for name in names):
+        return True
+    # Addresses beside numbers could be the reviewers' or the authors', so ask.
+    others = (one for name, one in names.items() if not re.search(r"position|order", name))
+    return sheet.has("email") and any(all(map(is_score, one.samples() or [""])) for one in others)
 
 
 def _authors(sheet: Sheet, paper: str, columns: list[str]) -> Sheet:

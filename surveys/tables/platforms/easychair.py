@@ -105,10 +105,10 @@ def _form(sheet: Sheet) -> list[Field]:
         for line in cell.splitlines():
             if found := _CRITERION.fullmatch(line.strip()[: limits.ID_CHARACTERS]):
                 label, value = (found[1], found[2]) if found[1] else (found[3], found[4])
-                if label.lower() not in form:
+                if folded(label) not in form:
                     check_size(sheet.file, len(sheet), len(form))
-                    form[label.lower()] = Field(label.strip(), [""] * len(sheet))
-                form[label.lower()].cells[index] = value.strip()
+                    form[folded(label)] = Field(label.strip(), [""] * len(sheet))
+                form[folded(label)].cells[index] = value.strip()
     return list(form.values())
 
 

@@ -24,7 +24,9 @@ _LAYOUTS = {
     "reviews": [
         {"paper", "title", name} for name in ("reviewername", "ovemer", "revexp", "overall merit")
     ],
-    "authors": [{"paper", "title", "email", "affiliation"}],
+    "authors": [
+        {"paper", "title", name, "email", "affiliation"} for name in ("given name", "first", "name")
+    ],
 }
 _REVIEW_COLUMNS = (
     "paper",
@@ -76,9 +78,6 @@ def read(parts: Parts, harvest: Harvest) -> None:
 
 
 def _papers(sheet: Sheet, harvest: Harvest) -> None:
-    for paper, status in zip(ids(sheet, "id"), sheet.column("status"), strict=True):
-        if folded(status) in {"draft", "no submission", "not submitted", "not ready"}:
-            harvest.excluded.add(paper)
     state = statuses(sheet, "state" if sheet.has("state") else "status")
     harvest.papers(sheet, "id", "title", complete=True, status=state)
     harvest.decisions(sheet, "id", "status")
