@@ -1,7 +1,5 @@
 """`openrank score`: raw and isotonic scores from two canonical files, with no database."""
 
-import csv
-import io
 from pathlib import Path
 
 import click
@@ -10,7 +8,7 @@ from scoring.analysis.inputs import Inputs, prepare, reviewer_rankings
 from scoring.analysis.posterior import posterior
 from scoring.mechanism import ConferenceScores, ScoringError
 from scoring.mechanism.arrays import Floats
-from surveys.tables import Tables, read_table
+from surveys.tables import Table, Tables, csv_text, read_table
 from surveys.tables.schema import PHASES
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -110,9 +108,5 @@ def _note(text: str) -> None:
 
 
 def _print_csv(paper_ids: list[str], columns: dict[str, Floats]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["paper_id", *columns])
-    cells = ([f"{value:z.9f}" for value in column.tolist()] for column in columns.values())
-    writer.writerows(zip(paper_ids, *cells, strict=True))
-    click.echo(text.getvalue().encode(), nl=False)
+    cells = {name: [f"{x:z.9f}" for x in column.tolist()] for name, column in columns.items()}
+    click.echo(csv_text(Table("scores", {"paper_id": paper_ids, **cells})).encode(), nl=False)

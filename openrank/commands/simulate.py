@@ -121,7 +121,7 @@ def _describe(expected: Expectations) -> Iterator[str]:
     for name, label in ESTIMATORS.items():
         accuracy = expected.accuracy[name]
         cut = f"{expected.mse_reduction(name):z.1%}"
-        wins = f"{expected.share_better_than_raw(name):.0%} of runs"
+        wins = f"{expected.draws_better_than_raw(name)} of {len(accuracy.mse)} runs"
         against_raw = ("", "") if name == "raw" else (cut, wins)
         found = f"{accuracy.top_found.mean():.1%}"
         yield row(label, f"{accuracy.mse.mean():.3f}", *against_raw, found)

@@ -20,6 +20,7 @@ from scoring.mechanism.arrays import ConvergenceError, Floats, Ints, finite, run
 JUMP_RATE = 1.0
 TOLERANCE = 1e-8
 MOST_ITERATIONS = 500
+SHARPEST_FALL = 0.1
 MOST_PAIRS = 10_000_000
 
 
@@ -76,27 +77,32 @@ def fit_plackett_luce(rankings: Rankings) -> PlackettLuce:
 
 
 def _iterate(chosen: sparse.csr_array, passed: sparse.csr_array) -> Floats:
-    """Find weights that are the stationary distribution of the chain which they define.
-
-    With jumps, the balance equations form one nonsingular system. It has a block for each
-    component, and its solution averages 1 within each.
-    """
-    weight = np.ones(chosen.shape[1])
-    offered, wins, losses = chosen + passed, chosen.T.tocsr(), passed.T.tocsr()
-    jumps = np.full(len(weight), JUMP_RATE)
+    """Find weights that are the stationary distribution of the chain which they define."""
+    weight, offered, wins = np.ones(chosen.shape[1]), chosen + passed, chosen.T.tocsr()
     for _ in range(MOST_ITERATIONS):
-        rate = 1 / (offered @ weight)
-        leaving = losses @ rate + JUMP_RATE
-        balance = LinearOperator(
-            (len(weight), len(weight)),
-            lambda x, rate=rate, leaving=leaving: x - wins @ (rate * (passed @ x)) / leaving,
-            dtype=np.float64,
-        )
-        residual = jumps / leaving - balance @ weight
-        if np.abs(residual / weight).max() < TOLERANCE:
+        change = _toward_stationary(weight, wins, passed, 1 / (offered @ weight))
+        if np.abs(change).max() < TOLERANCE:
             return weight
-        # The next iteration corrects a rough solve. No true solution lies below the floor.
-        scale = np.abs(residual).max()
-        correction = scale * bicgstab(balance, residual / scale, rtol=1e-3, maxiter=200)[0]
-        weight = np.maximum(weight + correction, jumps / leaving)
+        weight *= np.maximum(1 + change, SHARPEST_FALL)
     raise ConvergenceError(f"The Plackett-Luce fit did not converge in {MOST_ITERATIONS} steps.")
+
+
+def _toward_stationary(
+    weight: Floats, wins: sparse.csr_array, passed: sparse.csr_array, rate: Floats
+) -> Floats:
+    """Return the relative change that takes each weight to the chain's stationary distribution.
+
+    In each choice, the chain moves from a paper passed over to the chosen one, at that choice's
+    rate. With jumps, the balance equations are one nonsingular system with a block for each
+    component. It is solved in relative terms because weights span many orders of magnitude.
+    """
+    outflow = weight * (rate @ passed + JUMP_RATE)
+
+    def imbalance(factor: Floats) -> Floats:
+        return factor - wins @ (rate * (passed @ (weight * factor))) / outflow
+
+    residual = JUMP_RATE / outflow - imbalance(np.ones(len(weight)))
+    size = np.abs(residual).max() or 1.0
+    system = LinearOperator((len(weight), len(weight)), imbalance, dtype=np.float64)
+    # A rough solution will do: the next iteration corrects it.
+    return size * bicgstab(system, residual / size, rtol=1e-3, maxiter=200)[0]

@@ -27,6 +27,10 @@ TOLERANCE = 1e-5
 MOST_SWEEPS = 20_000
 # Between two large ties, each paper is compared with this many of the other's, to stay linear.
 MOST_PARTNERS = 8
+FULL_STEP = 0.8
+RANKERS_AT_FULL_STEP = 10
+COMPARISONS_IN_CACHE = 4096
+CATCH_UP = 30
 
 
 def propagate(
@@ -35,7 +39,7 @@ def propagate(
     """Update each paper's normal belief with the rankings, and return its mean and variance."""
     belief = np.stack([1 / variance, mean / variance])
     graph = Graph.of(rankings, belief)
-    graph.settle(trust, MOST_SWEEPS)
+    graph.settle(trust, TOLERANCE)
     if graph.sweeps >= MOST_SWEEPS or not np.isfinite(graph.belief).all():
         raise ConvergenceError(f"The posterior did not converge in {MOST_SWEEPS:,} sweeps.")
     precision, shift = graph.belief
@@ -57,27 +61,45 @@ class Graph:
     """(2, 2, comparisons): from each comparison to its sides."""
     step: Floats
     """Per comparison: the share of an update that is taken."""
+    ceiling: Floats
+    """(2, comparisons): the most precision a message may carry, in readings' worth.
+
+    A ranking says nothing of where its readings lie as a whole, so it cannot fix one better than
+    all of them together do. Without this bound, the loops that ties form can feed on themselves.
+    """
     sweeps: int = 0
 
     @classmethod
     def of(cls, rankings: Rankings, belief: Floats) -> Self:
         sides = _comparisons(rankings)
-        # All comparisons update at once, so those that share a side of a reading would overshoot.
-        crowd = np.maximum(np.bincount(sides[0])[sides[0]], np.bincount(sides[1])[sides[1]])
-        up, messages = np.zeros((2, len(rankings.paper))), np.zeros((2, *sides.shape))
-        return cls(belief, rankings.paper, rankings.ranking, up, sides, messages, 0.8 / crowd**0.5)
+        sharing = np.stack([np.bincount(side)[side] for side in sides])
+        rankers = np.bincount(rankings.paper)[rankings.paper[sides]]
+        # All comparisons update at once, so those that share a reading or a paper would overshoot.
+        crowd = np.maximum(sharing, np.sqrt(rankers / RANKERS_AT_FULL_STEP)).max(axis=0)
+        return cls(
+            belief=belief,
+            paper=rankings.paper,
+            ranking=rankings.ranking,
+            up=np.zeros((2, len(rankings.paper))),
+            sides=sides,
+            messages=np.zeros((2, *sides.shape)),
+            step=FULL_STEP / crowd,
+            ceiling=rankings.lengths[rankings.ranking[sides]] / sharing,
+        )
 
-    def settle(self, trust: float, budget: int) -> None:
+    def settle(self, trust: float, tolerance: float) -> None:
         """Sweep until nothing moves. Long rankings settle last, and are swept on their own."""
-        while self.sweeps < budget:
-            moving = self._sweep(trust) > TOLERANCE
-            if not moving.any():
+        while self.sweeps < MOST_SWEEPS:
+            moved = self._sweep(trust)
+            if not moved.max(initial=0) > tolerance:
                 return
-            readings = np.bincount(self.ranking, moving)[self.ranking] > 0
+            # The slow part need only catch up with the rest, whose next sweep disturbs it again.
+            rough = max(tolerance, moved.max() / CATCH_UP)
+            readings = np.bincount(self.ranking, moved > rough)[self.ranking] > 0
             if readings.mean() < 0.5:
-                self._settle_part(readings, trust, budget)
+                self._settle_part(readings, trust, rough)
 
-    def _settle_part(self, readings: Bools, trust: float, budget: int) -> None:
+    def _settle_part(self, readings: Bools, trust: float, tolerance: float) -> None:
         comparisons = readings[self.sides[0]]
         papers, paper = np.unique(self.paper[readings], return_inverse=True)
         part = Graph(
@@ -88,9 +110,10 @@ class Graph:
             sides=(np.cumsum(readings) - 1)[self.sides.compress(comparisons, axis=-1)],
             messages=self.messages.compress(comparisons, axis=-1),
             step=self.step[comparisons],
+            ceiling=self.ceiling.compress(comparisons, axis=-1),
             sweeps=self.sweeps,
         )
-        part.settle(trust, budget)
+        part.settle(trust, tolerance)
         self.belief[:, papers], self.up[:, readings] = part.belief, part.up
         self.messages[..., comparisons], self.sweeps = part.messages, part.sweeps
 
@@ -102,8 +125,12 @@ class Graph:
         down = np.stack([precision, trust * shift]) / (trust**2 + noise * precision)
         before = down + _totals(self.sides, self.messages, len(self.paper))
 
-        update = _compare(before.take(self.sides, axis=1) - self.messages)
-        self.messages += self.step * (update - self.messages)
+        for first in range(0, len(self.step), COMPARISONS_IN_CACHE):
+            part = slice(first, first + COMPARISONS_IN_CACHE)
+            messages = self.messages[..., part]
+            cavity = before.take(self.sides[:, part], axis=1) - messages
+            update = _compare(cavity, self.ceiling[:, part] / noise)
+            messages += self.step[part] * (update - messages)
         evidence = _totals(self.sides, self.messages, len(self.paper))
 
         up = evidence * [[trust**2], [trust]] / (1 + noise * evidence[0])
@@ -114,7 +141,7 @@ class Graph:
         return np.abs(moved) + np.abs(1 / after[0] - 1 / before[0])
 
 
-def _compare(cavity: Floats) -> Floats:
+def _compare(cavity: Floats, ceiling: Floats) -> Floats:
     """Return messages that match the moments of two readings, given that the first is higher."""
     variance = 1 / cavity[0]
     mean = cavity[1] * variance
@@ -124,9 +151,9 @@ def _compare(cavity: Floats) -> Floats:
     # The normal density over its distribution function, in a form that holds far into the tail.
     pull = np.sqrt(2 / np.pi) / erfcx(-lead / np.sqrt(2))
     narrowing = np.clip(pull * (pull + lead), 0, 1)
-    scale = 1 / (total - variance * narrowing)
-    precision = narrowing * scale
-    return np.stack([precision, precision * mean + [[1], [-1]] * (pull * sd) * scale])
+    precision = np.minimum(narrowing / (total - variance * narrowing), ceiling)
+    push = [[1], [-1]] * (pull / sd)
+    return np.stack([precision, precision * (mean + variance * push) + push])
 
 
 def _totals(target: Ints, messages: Floats, size: int) -> Floats:

@@ -39,6 +39,10 @@ def test_papers_that_won_or_lost_everything_are_finite_and_in_order():
     assert strength[0] > strength[1] > strength[2]
 
 
+def test_unanimous_reviewers_converge_though_weights_span_many_orders_of_magnitude():
+    assert (np.diff(fit(10, *[range(10)] * 300).strength) < -3).all()
+
+
 def test_tied_papers_are_equal_and_a_tie_alone_joins_nothing():
     fitted = fit(5, {0: 1, 1: 1, 2: 2}, {3: 1, 4: 1})
     assert len(set(fitted.component)) == 3

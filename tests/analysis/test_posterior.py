@@ -140,6 +140,20 @@ def test_long_rankings_and_large_ties_converge_even_against_the_reviews(tiers, d
     assert fitted.mean[0] > fitted.mean[-1]
 
 
+def test_a_long_ranking_full_of_ties_errs_by_under_a_quarter_of_a_standard_deviation():
+    papers = np.arange(240)
+    model = Variances(mean=0, quality=1, review=1e6, trust=0.5)
+    fitted = posterior(*conference(papers * 0, [dict(enumerate(papers // 4))]), model)
+    normal_scores = norm.isf((papers + 0.5) / 240).reshape(-1, 4).mean(axis=1).repeat(4)
+    assert (np.abs(fitted.mean - 0.5 * normal_scores) < fitted.sd / 4).all()
+
+
+def test_three_hundred_unanimous_coauthors_settle_the_order():
+    unanimous = [dict(enumerate(range(10)))] * 300
+    fitted = posterior(*conference(np.linspace(6, 4, 10), unanimous), MODEL)
+    assert (np.diff(fitted.mean) < -0.5).all()
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     st.lists(st.lists(st.integers(-3, 100), min_size=1, max_size=3), min_size=1, max_size=6),

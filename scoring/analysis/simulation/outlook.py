@@ -38,8 +38,8 @@ class Expectations:
         raw = self.accuracy["raw"].mse.mean()
         return float(1 - self.accuracy[estimator].mse.mean() / raw) if raw else 0.0
 
-    def share_better_than_raw(self, estimator: str) -> float:
-        return float(np.mean(self.accuracy[estimator].mse < self.accuracy["raw"].mse))
+    def draws_better_than_raw(self, estimator: str) -> int:
+        return int(np.sum(self.accuracy[estimator].mse < self.accuracy["raw"].mse))
 
 
 def expectations(
