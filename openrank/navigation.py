@@ -14,6 +14,8 @@ MENU = [
     ("Imports", "imports", Action.ORGANIZE),
     ("Report and exports", "exports", Action.ANALYSE),
     ("Releases", "releases", Action.RELEASE_ROWS),
+    ("Mail", "mail", Action.ORGANIZE),
+    ("Responses", "responses", Action.SEE_RESPONDENTS),
     ("Roles", "roles", Action.MANAGE_ROLES),
     ("Jobs", "jobs", Action.ORGANIZE),
     ("Audit log", "audit_log", Action.READ_AUDIT_LOG),

@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "surveys.imports",
     "surveys.imports.openreview",
     "surveys.rounds",
+    "surveys.rounds.dashboard",
     "surveys.mail",
     "scoring.runs",
     "scoring.committee",

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("surveys.imports.openreview.urls")),
     path("", include("surveys.imports.urls")),
     path("", include("surveys.rounds.urls")),
+    path("", include("surveys.rounds.dashboard.urls")),
     path("", include("surveys.mail.urls")),
     path("", include("scoring.runs.urls")),
     path("", include("scoring.committee.urls")),

@@ -3,7 +3,6 @@
 from datetime import datetime
 from itertools import islice
 
-from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
@@ -16,16 +15,13 @@ from surveys.jobs.models import Job
 from surveys.jobs.queue import enqueue
 from surveys.jobs.work import Work
 from surveys.mail.models import Kind, Mailing, Message, Queue, Sender
-from surveys.mail.outbox import wake_delivery
+from surveys.mail.outbox import require_mail_server, wake_delivery
 from surveys.rounds.models import Round
 from surveys.rounds.participants import deadline_text, eligible_authors
 
 INVITATIONS = {Round.FIRST: Kind.INVITATION, Round.SECOND: Kind.SECOND_INVITATION}
 MAX_REMINDERS = 5
 MAX_PER_MINUTE = 60_000
-NOT_CONFIGURED = (
-    "This site cannot send mail yet. Whoever runs it must set EMAIL_URL and restart it."
-)
 
 
 def invitations_sent(conference: Conference, number: int = Round.FIRST) -> bool:
@@ -37,11 +33,6 @@ def reminders_scheduled(conference: Conference, number: int = Round.FIRST) -> bo
     return Mailing.objects.filter(
         round__conference=conference, round__number=number, kind=Kind.REMINDER
     ).exists()
-
-
-def require_mail_server() -> None:
-    if not settings.MAIL_IS_CONFIGURED:
-        raise OpenRankError(NOT_CONFIGURED)
 
 
 @transaction.atomic
@@ -118,6 +109,8 @@ def queue_mailing(work: Work, mailing_id: int) -> None:
     how many have responded, and someone who responds meanwhile is not reminded.
     """
     mailing = Mailing.objects.select_related("round__conference").get(pk=mailing_id)
+    if mailing.kind != Kind.REMINDER:
+        _forget_skipped(mailing)
     addresses = list(not_reached(mailing).order_by("person").values_list("person", flat=True))
     shared = {
         "conference_id": mailing.round.conference_id,
@@ -143,11 +136,23 @@ def queue_mailing(work: Work, mailing_id: int) -> None:
 
 def not_reached(mailing: Mailing) -> QuerySet[Author]:
     has_one = Message.objects.filter(address=OuterRef("person"), mailing=mailing)
-    return eligible_authors(mailing.round).filter(~Exists(has_one), is_reachable=True)
+    return eligible_authors(mailing.round).filter(~Exists(has_one))
 
 
 def queueing_jobs(conference: Conference) -> QuerySet[Job]:
     return Job.objects.filter(conference_id=conference.pk, lane=_lane(conference.pk))
+
+
+def _forget_skipped(invitations: Mailing) -> None:
+    """An invitation that was dropped, say because the round had closed, has invited nobody."""
+    skipped = Message.objects.filter(
+        conference=invitations.round.conference_id, state=Message.State.SKIPPED, mailing=invitations
+    )
+    while skipped.exists():
+        with transaction.atomic():
+            some = Message.objects.filter(pk__in=skipped.values("pk")[:ROWS_PER_TRANSACTION])
+            count, _ = some.delete()
+            Mailing.objects.filter(pk=invitations.pk).update(recipients=F("recipients") - count)
 
 
 def _start(mailing: Mailing, title: str) -> Job:

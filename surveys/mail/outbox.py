@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
+
 from surveys.conferences.models import Conference
+from surveys.errors import OpenRankError
 from surveys.jobs.standing import Standing, wake
-from surveys.mail.models import Kind, Message
+from surveys.mail.models import Kind, Message, Sender
 
 
 def queue_message(
@@ -41,3 +44,15 @@ def queue_all(messages: Iterable[Message]) -> None:
 
 def wake_delivery() -> None:
     wake(Standing.DELIVER_MAIL, "surveys.mail.delivery.deliver")
+
+
+def require_mail_server() -> None:
+    if not settings.MAIL_IS_CONFIGURED:
+        raise OpenRankError(
+            "This site cannot send mail yet. Whoever runs it must set EMAIL_URL and restart it."
+        )
+
+
+def sender_of(conference: Conference) -> Sender:
+    """Return the conference's send rate and state, or the defaults if it has sent nothing."""
+    return Sender.objects.filter(conference=conference).first() or Sender()

@@ -2,15 +2,13 @@
 
 from datetime import timedelta
 
-from django.conf import settings
-
 from surveys.accounts.limits import within_limit
 from surveys.accounts.models import User
 from surveys.conferences.models import Author, Conference, Grant, Stage
 from surveys.errors import OpenRankError
 from surveys.mail.models import Kind, Message, Queue
-from surveys.mail.outbox import queue_all
-from surveys.rounds.models import Response, Round
+from surveys.mail.outbox import queue_all, require_mail_server
+from surveys.rounds.models import Response
 
 HOUR = timedelta(hours=1)
 LINKS_PER_ADDRESS = 5
@@ -28,10 +26,7 @@ def request_link(address: str, kind: Kind, *, client: str, destination: str) -> 
     takes says who is an author or on the staff.
     """
     address = address.lower()
-    if not settings.MAIL_IS_CONFIGURED:
-        raise OpenRankError(
-            "This site cannot send mail yet. Whoever runs it must set EMAIL_URL and restart it."
-        )
+    require_mail_server()
     if not within_limit(f"links from {client}", limit=LINKS_PER_CLIENT, per=HOUR):
         raise TooManyRequests("Too many links were asked for from your network. Try in an hour.")
     if not within_limit(f"{kind} to {address}", limit=LINKS_PER_ADDRESS, per=HOUR):
@@ -47,7 +42,7 @@ def is_author(address: str) -> bool:
     pointers = Conference.objects.exclude(stage=Stage.DELETED).values_list("batches", flat=True)
     return (
         Author.objects.among(*pointers).filter(person=address).exists()
-        or Response.objects.filter(round__in=Round.objects.all(), address=address).exists()
+        or Response.with_moved.filter(address=address).exists()
     )
 
 

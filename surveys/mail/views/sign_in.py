@@ -14,6 +14,7 @@ from surveys.errors import OpenRankError
 from surveys.mail.forms import AddressForm
 from surveys.mail.models import Kind
 from surveys.mail.sign_in import TooManyRequests, request_link
+from surveys.rounds.participants import deadline_text
 
 MAX_DESTINATION = 200
 
@@ -31,12 +32,14 @@ def author_sign_in(request: HttpRequest) -> HttpResponse:
 @public
 def public_page(request: HttpRequest, slug: str) -> HttpResponse:
     conference = get_object_or_404(Conference.objects.exclude(stage=Stage.DELETED), slug=slug)
+    rounds = conference.rounds.all()
     return _ask(
         request,
         Kind.AUTHOR_LINK,
         "mail/public_page.html",
         reverse("author_home"),
         conference=conference,
+        open_rounds=[(each.number, deadline_text(each)) for each in rounds if each.is_open],
     )
 
 

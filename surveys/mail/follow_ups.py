@@ -1,0 +1,103 @@
+"""Mail that follows from what one author did. Organizers see none of it, not even a count."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from surveys.conferences.models import Authorship, Conference, Submission
+from surveys.jobs.queue import enqueue
+from surveys.jobs.work import Work
+from surveys.mail.models import Kind, Message, Queue
+from surveys.mail.outbox import queue_all, sender_of
+from surveys.rounds.models import Draft, Response, Round
+
+DRAFT_IDLE = timedelta(days=1)
+LAST_HOURS, DRAFT_IDLE_IN_LAST_HOURS = timedelta(hours=6), timedelta(minutes=30)
+ROWS_AT_ONCE = 500
+
+
+def queue_receipt(response: Response) -> None:
+    """One plain insert, since the author is waiting. The scheduler's next tick finds it."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO mail_message"
+            " (conference_id, round_id, kind, address, listed, queue, state, due_at)"
+            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+            [
+                response.round.conference_id,
+                response.round_id,
+                Kind.RECEIPT.value,
+                response.address,
+                False,
+                Queue.SINGLE.value,
+                Message.State.WAITING.value,
+                connection.ops.adapt_datetimefield_value(timezone.now()),
+            ],
+        )
+
+
+def remind_of_drafts() -> None:
+    """Remind each author of an idle draft: once, and again only if they have changed it since."""
+    now = timezone.now()
+    for round_ in Round.objects.filter(closed_at=None, deadline__gt=now):
+        is_near = not round_.is_open_at(now + LAST_HOURS)
+        idle = DRAFT_IDLE_IN_LAST_HOURS if is_near else DRAFT_IDLE
+        reminded = Message.objects.filter(
+            address=OuterRef("address"), round=round_, kind=Kind.DRAFT_REMINDER
+        ).filter(Q(due_at__gte=OuterRef("saved_at")) | Q(due_at__gt=now - DRAFT_IDLE))
+        drafts = Draft.objects.filter(~Exists(reminded), round=round_, saved_at__lt=now - idle)
+        if found := drafts.values_list("address", "version")[:ROWS_AT_ONCE]:
+            queue_all(
+                _note(round_, Kind.DRAFT_REMINDER, address, f"draft {version}")
+                for address, version in found
+            )
+
+
+def look_for_new_papers(conference: Conference) -> None:
+    for round_ in conference.rounds.filter(closed_at=None, deadline__gt=timezone.now()):
+        # No conference, so that the job is in nobody's list.
+        enqueue(note_new_papers, "Look for new papers", conference_id=None, round_id=round_.pk)
+
+
+def note_new_papers(work: Work, round_id: int) -> None:
+    round_ = Round.objects.select_related("conference").get(pk=round_id)
+    sender = sender_of(round_.conference)
+    start, gap = timezone.now(), timedelta(minutes=1 / sender.per_minute)
+    notes = []
+    for turn, (address, papers) in enumerate(_with_new_papers(round_)):
+        digest = hashlib.sha256(repr(sorted(papers)).encode()).hexdigest()[:16]
+        notes.append(_note(round_, Kind.NEW_PAPER, address, f"papers {round_.pk} {digest}"))
+        notes[-1].due_at = start + turn * gap
+    for first in range(0, len(notes), ROWS_AT_ONCE):
+        with transaction.atomic():
+            work.update(progress=first / len(notes))
+            queue_all(notes[first : first + ROWS_AT_ONCE])
+
+
+def _with_new_papers(round_: Round) -> Iterator[tuple[str, set[str]]]:
+    conference = round_.conference
+    answered = dict(Response.objects.filter(round=round_).values_list("address", "papers"))
+    live = Submission.objects.current(conference).filter(status=Submission.Status.SUBMITTED)
+    live_papers = set(live.values_list("paper_id", flat=True))
+    papers = defaultdict(set)
+    for person, paper in Authorship.objects.current(conference).values_list("person", "paper_id"):
+        if person in answered and paper in live_papers:
+            papers[person].add(paper)
+    for address, own in papers.items():
+        if len(own) > 1 and (new := own.difference(answered[address])):
+            yield address, new
+
+
+def _note(round_: Round, kind: Kind, address: str, occasion: str) -> Message:
+    return Message(
+        conference_id=round_.conference_id,
+        round=round_,
+        kind=kind,
+        address=address,
+        occasion=occasion,
+    )

@@ -1,0 +1,154 @@
+"""What an organizer sees of the outbox, and does about it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from surveys.accounts.limits import within_limit
+from surveys.conferences.batches import ROWS_PER_TRANSACTION
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+from surveys.mail.letters import sample
+from surveys.mail.mailings import INVITATIONS
+from surveys.mail.models import Kind, Mailing, Message, Queue, Sender
+from surveys.mail.outbox import queue_all, require_mail_server, sender_of, wake_delivery
+from surveys.mail.wording import Wording, check_wording
+from surveys.rounds.models import Round
+from surveys.rounds.participants import moment_text
+
+State = Message.State
+TESTS_PER_HOUR = 30
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One mailing's figures. A message that was not needed counts as done."""
+
+    id: int
+    when: str
+    started: bool
+    recipients: int
+    waiting: int
+    failed: int
+
+    @property
+    def done(self) -> int:
+        return self.recipients - self.waiting - self.failed
+
+
+@dataclass(frozen=True)
+class RoundMail:
+    round: Round
+    invitations: Progress | None
+    reminders: list[Progress]
+
+    @property
+    def invitation_kind(self) -> str:
+        return INVITATIONS[self.round.number].value
+
+
+@dataclass(frozen=True)
+class MailStatus:
+    rounds: list[RoundMail]
+    per_minute: int
+    waiting: int
+    delayed: int
+    failed: int
+    outage: str
+
+    @property
+    def minutes_left(self) -> int:
+        return -(-self.waiting // self.per_minute)
+
+
+def listed_messages(access: Access) -> QuerySet[Message]:
+    """Return the messages this organizer may know of.
+
+    A reminder's fate says whether someone had responded, so their co-authors' are left out, and
+    all are until they have declared who they are.
+    """
+    access.require(Action.ORGANIZE)
+    hidden = Q(kind=Kind.REMINDER)
+    if access.declared_identities is not None:
+        hidden &= Q(address__in=sorted(access.circle))
+    return Message.objects.filter(conference=access.conference, listed=True).exclude(hidden)
+
+
+def problems(access: Access) -> QuerySet[Message]:
+    return listed_messages(access).filter(state__in=[State.FAILED, State.DELAYED])
+
+
+def mail_status(access: Access) -> MailStatus:
+    conference = access.conference
+    counts = Counter(
+        {(mailing, state): count for mailing, state, count in _open_counts(access)},
+    )
+    totals: Counter[str] = Counter()
+    for (_, state), count in counts.items():
+        totals[state] += count
+    mailings = list(Mailing.objects.filter(round__conference=conference).order_by("send_at"))
+
+    def progress(round_: Round, mailing: Mailing) -> Progress:
+        when = moment_text(mailing.send_at, round_.time_zone)
+        waiting = sum(counts[mailing.pk, state] for state in Message.UNSENT)
+        failed = counts[mailing.pk, State.FAILED]
+        return Progress(mailing.pk, when, mailing.started, mailing.recipients, waiting, failed)
+
+    rounds = []
+    for round_ in conference.rounds.filter(opened_at__isnull=False).order_by("-number"):
+        own = [each for each in mailings if each.round_id == round_.pk]
+        invitations = (progress(round_, each) for each in own if each.kind != Kind.REMINDER)
+        reminders = [progress(round_, each) for each in own if each.kind == Kind.REMINDER]
+        rounds.append(RoundMail(round_, next(invitations, None), reminders))
+    sender = sender_of(conference)
+    waiting, delayed = totals[State.WAITING], totals[State.DELAYED]
+    # Without listed mail in the outbox, an outage would show that there is unlisted mail.
+    outage = sender.outage if waiting else ""
+    return MailStatus(rounds, sender.per_minute, waiting, delayed, totals[State.FAILED], outage)
+
+
+def _open_counts(access: Access) -> list[tuple[int | None, str, int]]:
+    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
+    return list(unfinished.values_list("mailing", "state").annotate(Count("pk")))
+
+
+def retry_messages(access: Access, address: str | None = None) -> int:
+    """Try failed and delayed messages again now: all of them, or those to one address."""
+    failed = problems(access)
+    if address is not None:
+        failed = failed.filter(address=address.lower())
+    ids = list(failed.values_list("pk", flat=True))
+    for first in range(0, len(ids), ROWS_PER_TRANSACTION):
+        some = failed.filter(pk__in=ids[first : first + ROWS_PER_TRANSACTION])
+        some.update(state=State.WAITING, attempts=0, note="", due_at=timezone.now())
+    access.audit("mail retried")
+    wake_delivery()
+    return len(ids)
+
+
+@transaction.atomic
+def send_test(access: Access, kind: Kind, wording: Wording) -> None:
+    """Mail the organizer a sample, which holds no link."""
+    access.require(Action.ORGANIZE)
+    require_mail_server()
+    check_wording(wording)
+    if not within_limit(f"tests by {access.address}", limit=TESTS_PER_HOUR, per=timedelta(hours=1)):
+        raise OpenRankError(
+            f"You can send {TESTS_PER_HOUR} tests an hour. Use the preview for now."
+        )
+    Sender.objects.get_or_create(conference=access.conference)
+    shown = sample(access.conference, kind, wording)
+    message = Message(
+        conference=access.conference,
+        kind=Kind.TEST,
+        address=access.address,
+        subject=f"[Test] {shown.subject}",
+        body=shown.body,
+        listed=True,
+        queue=Queue.AWAITED,
+    )
+    queue_all([message])

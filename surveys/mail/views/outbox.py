@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from surveys.conferences.admin import RecordList
+from surveys.conferences.guards import requires
+from surveys.conferences.policy import Access, Action
+from surveys.mail.listing import listed_messages, problems, retry_messages
+from surveys.mail.models import Message
+
+
+class Outbox(RecordList):
+    """What failed or is delayed or, given an address, all that was sent to it."""
+
+    record = Message
+    action = Action.ORGANIZE
+    heading = "Delivery problems"
+    empty = "No message has failed or been delayed."
+    change_list_template = "mail/outbox.html"
+    list_display = ("address", "kind", "state", "note", "retry")
+    ordering = ("address",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        if address := request.GET.get("q", "").replace("\0", "").strip().lower():
+            return listed_messages(self.access).filter(address=address)
+        return problems(self.access)
+
+    @admin.display(description="Try again")
+    def retry(self, message: Message) -> str:
+        if message.state not in (Message.State.FAILED, Message.State.DELAYED):
+            return ""
+        return format_html(
+            '<button class="link" form="retry" name="address" value="{0}">Retry'
+            '<span class="unseen"> {0}</span></button>',
+            message.address,
+        )
+
+
+@requires(Action.ORGANIZE)
+@require_POST
+def retry(request: HttpRequest, access: Access) -> HttpResponse:
+    count = retry_messages(access, request.POST.get("address"))
+    messages.success(request, f"Messages back in the outbox: {count:,}.")
+    return redirect("mail_problems", access.conference.slug)
