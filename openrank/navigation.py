@@ -16,6 +16,7 @@ MENU = [
     ("Releases", "releases", Action.RELEASE_ROWS),
     ("Mail", "mail", Action.ORGANIZE),
     ("Responses", "responses", Action.SEE_RESPONDENTS),
+    ("Rounds", "rounds", Action.ORGANIZE),
     ("Roles", "roles", Action.MANAGE_ROLES),
     ("Jobs", "jobs", Action.ORGANIZE),
     ("Audit log", "audit_log", Action.READ_AUDIT_LOG),

@@ -28,6 +28,11 @@ class Paper(NamedTuple):
     title: str
     url: str
 
+    @property
+    def link(self) -> str:
+        """Its page on the platform, if the imported value is a web address."""
+        return self.url if self.url.lower().startswith(("https://", "http://")) else ""
+
 
 @dataclass(frozen=True)
 class Participant:
@@ -97,10 +102,9 @@ def find_participant(address: str, slug: str, number: int) -> Participant:
         raise NoSuchSurvey
     round_.conference = conference
     participant = participant_in(round_, address)
-    has_responded = Response.with_moved.filter
-    if not participant.author_ids and not has_responded(
-        round__conference=conference, address=address
-    ):
+    if participant.author_ids:
+        return participant
+    if not Response.with_moved.filter(round__conference=conference, address=address).exists():
         raise NoSuchSurvey
     return participant
 

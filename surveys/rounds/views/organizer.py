@@ -1,0 +1,192 @@
+"""The organizer's pages: opening and closing rounds, their questions, and authors' reports."""
+
+from dataclasses import asdict
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from surveys.conferences.admin import RecordList
+from surveys.conferences.guards import errors_shown, requires
+from surveys.conferences.models import Mode
+from surveys.conferences.policy import Access, Action
+from surveys.rounds import editing, lifecycle
+from surveys.rounds.forms import DeadlineForm, OpeningForm, QuestionForm
+from surveys.rounds.models import Arm, PaperReport, Round
+from surveys.rounds.participants import Paper, Participant, eligible_authors, moment_text
+from surveys.rounds.questions import Audience, Kind
+from surveys.rounds.reports import paper_reports, settle_report
+from surveys.rounds.sheet import Sheet, sheet_context
+
+INVENTED_TITLES = (
+    "An invented paper on learning from few examples",
+    "A second invented paper, with a longer title, on the stability of gradient methods",
+    "Invented benchmarks considered helpful",
+    "One more invented paper",
+)
+
+
+def _round(access: Access, number: int) -> Round:
+    if number not in (Round.FIRST, Round.SECOND):
+        raise Http404
+    return lifecycle.get_round(access.conference, number)
+
+
+@requires(Action.ORGANIZE)
+def rounds(request: HttpRequest, access: Access) -> HttpResponse:
+    both = [_round(access, number) for number in (Round.FIRST, Round.SECOND)]
+    cards = [(round_, lifecycle.why_not_open(round_)) for round_ in both]
+    return render(request, "rounds/rounds.html", {"title": "Rounds", "cards": cards})
+
+
+@requires(Action.ORGANIZE)
+def deadline(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    """Opening, extending and reopening each come down to naming a deadline."""
+    round_, conference = _round(access, number), access.conference
+    step: Any
+    if not round_.opened_at:
+        title, step = f"Open the {round_.name}", lifecycle.open_round
+    elif round_.closed_at:
+        title, step = f"Reopen the {round_.name}", lifecycle.reopen_round
+    else:
+        title, step = "Change the deadline", lifecycle.change_deadline
+    local = round_.deadline and round_.deadline.astimezone(ZoneInfo(round_.time_zone))
+    form = (DeadlineForm if round_.opened_at else OpeningForm)(
+        request.POST or None,
+        initial={"deadline": local and local.replace(tzinfo=None), "time_zone": round_.time_zone},
+    )
+    if form.is_valid():
+        with errors_shown(form):
+            # A form from before the round closed must not reopen it unawares.
+            if round_.closed_at and request.POST.get("step") != title:
+                step = lifecycle.change_deadline
+            step(access, number, **form.cleaned_data)
+            messages.success(request, f"The {round_.name} is open.")
+            return redirect("rounds", conference.slug)
+    context = {
+        "title": title,
+        "round": round_,
+        "form": form,
+        "release": moment_text(conference.review_release, round_.time_zone),
+        "author_count": None if round_.opened_at else eligible_authors(round_).count(),
+    }
+    return render(request, "rounds/deadline.html", context)
+
+
+@requires(Action.ORGANIZE)
+def close(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    round_ = _round(access, number)
+    back = reverse("rounds", args=[access.conference.slug])
+    if request.method == "POST":
+        with errors_shown(request):
+            lifecycle.close_round(access, number)
+            messages.success(request, f"The {round_.name} is closed.")
+        return redirect(back)
+    lead = "Authors can then no longer respond, and their rankings are fixed."
+    if number == Round.FIRST:
+        lead += " You can reopen it only until reviews are released or a chair sees a result."
+    title = f"Close the {round_.name}"
+    context = {"title": title, "button": f"{title} now", "lead": lead, "back": back}
+    return render(request, "rounds/confirm.html", context)
+
+
+@requires(Action.ORGANIZE)
+def questions(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    round_ = _round(access, number)
+    if request.method == "POST":
+        with errors_shown(request):
+            if "remove" in request.POST:
+                editing.remove_question(access, number, request.POST["remove"])
+            else:
+                editing.move_question_up(access, number, request.POST.get("up", ""))
+        return redirect("questions", access.conference.slug, number)
+    context = {
+        "title": f"Questions of the {round_.name}",
+        "round": round_,
+        "are_fixed": editing.questions_are_fixed(round_),
+        "questions": [
+            (each, Kind(each.kind).label, Audience(each.audience).label)
+            for each in round_.questions
+        ],
+    }
+    return render(request, "rounds/questions.html", context)
+
+
+@requires(Action.ORGANIZE)
+def question(
+    request: HttpRequest, access: Access, number: int, question_key: str | None = None
+) -> HttpResponse:
+    found = {each.key: each for each in _round(access, number).questions}
+    initial = {}
+    if question_key is not None:
+        if question_key not in found:
+            raise Http404
+        initial = asdict(found[question_key])
+        initial["options"] = "\n".join(label for _, label in initial["options"])
+    form = QuestionForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        with errors_shown(form):
+            editing.save_question(access, number, key=question_key, **form.cleaned_data)
+            return redirect("questions", access.conference.slug, number)
+    title = "Edit the question" if question_key else "Add a question"
+    return render(request, "form_page.html", {"title": title, "form": form, "button": "Save"})
+
+
+@requires(Action.ORGANIZE)
+def preview(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    round_, mode = _round(access, number), access.conference.mode
+    titles = INVENTED_TITLES[: 1 if request.GET.get("papers") == "1" else None]
+    papers = {str(n): Paper(str(n), str(n), title, "") for n, title in enumerate(titles, 101)}
+    participant = Participant(round_, access.address, papers, [], "")
+    has_arms = mode == Mode.RANDOMIZED and number == Round.FIRST
+    research = request.GET.get("arm") == Arm.RESEARCH if has_arms else mode == Mode.RESEARCH
+    arm = Arm.RESEARCH if research or number == Round.SECOND else Arm.ADVISORY
+    context = sheet_context(participant, Sheet(), arm.value, {})
+    # Without `access`, the page has an author's width and no staff menu.
+    context |= {"is_preview": True, "has_arms": has_arms, "access": None, "menu": None}
+    return render(request, "rounds/survey.html", context)
+
+
+class PaperReports(RecordList):
+    record = PaperReport
+    action = Action.SEE_RESPONDENTS
+    heading = "Papers reported by authors"
+    empty = "There are no reports for you. Authors can report a paper from their survey page."
+    change_list_template = "rounds/reports.html"
+    list_display = ("created_at", "address", "problem", "paper_id", "note", "status")
+    list_filter = ("is_settled",)
+    ordering = ("-pk",)
+
+    def rows(self) -> QuerySet[Any]:
+        return paper_reports(self.access)
+
+    def show(self, request: HttpRequest, **context: Any) -> HttpResponse:
+        self.csrf_token = get_token(request)
+        return super().show(request, **context)
+
+    @admin.display(ordering="is_settled")
+    def status(self, report: PaperReport) -> str:
+        if report.is_settled:
+            return "Dealt with"
+        return format_html(
+            '<form method="post" action="{}">'
+            '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+            '<button class="link">Mark as dealt with</button></form>',
+            reverse("settle_report", args=[self.access.conference.slug, report.pk]),
+            self.csrf_token,
+        )
+
+
+@requires(Action.SEE_RESPONDENTS)
+@require_POST
+def settle(request: HttpRequest, access: Access, report_id: int) -> HttpResponse:
+    with errors_shown(request):
+        settle_report(access, report_id)
+    return redirect("paper_reports", access.conference.slug)
