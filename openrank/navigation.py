@@ -12,6 +12,10 @@ from surveys.conferences.policy import Action
 MENU = [
     ("Overview", "conference", Action.VISIT),
     ("Imports", "imports", Action.ORGANIZE),
+    ("Oversight", "oversight", Action.SEE_SCORES),
+    ("Your papers", "bands", Action.SEE_BANDS),
+    ("Emergency reviewers", "emergency_plan", Action.DIRECT_REVIEW),
+    ("Awards", "awards", Action.CHECK_AWARDS),
     ("Report and exports", "exports", Action.ANALYSE),
     ("Releases", "releases", Action.RELEASE_ROWS),
     ("Mail", "mail", Action.ORGANIZE),

@@ -1,0 +1,73 @@
+from django import forms
+
+from scoring.committee.follow_up import MAX_NOTE_LENGTH
+from scoring.committee.oversight import MAX_SEARCH_LENGTH, SHOW, SORTS, Query
+from scoring.runs.models import Span
+
+
+class WorklistForm(forms.Form):
+    q = forms.CharField(required=False, max_length=MAX_SEARCH_LENGTH, label="Search")
+    show = forms.ChoiceField(required=False, choices=SHOW.items())
+    span = forms.TypedChoiceField(required=False, choices=Span, coerce=int, empty_value=None)
+    sort = forms.ChoiceField(required=False, choices=[(name, name) for name in SORTS])
+    page = forms.IntegerField(required=False)
+
+    def query(self) -> Query:
+        """Return what was asked for. A part that is not valid is left out, and is in `errors`."""
+        self.is_valid()
+        given = {
+            name: value for name, value in self.cleaned_data.items() if value not in ("", None)
+        }
+        return Query(given.pop("q", ""), **given)
+
+
+class LineForm(forms.Form):
+    percent = forms.FloatField(
+        required=False,
+        label="Target acceptance rate, in percent",
+        help_text="The line goes to the raw score that about this share of papers reach.",
+    )
+    score = forms.FloatField(
+        required=False,
+        label="Or a score",
+        help_text="To one decimal. A paper at this score counts as above the line.",
+    )
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(
+        required=False,
+        max_length=MAX_NOTE_LENGTH,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Only chairs who see this paper's scores can read it. Its area chair cannot.",
+    )
+
+
+class BudgetForm(forms.Form):
+    budget = forms.IntegerField(
+        required=False,
+        label="Budget of extra reviews",
+        help_text="Leave it empty for two, one or none by band. With a budget, papers that "
+        "already have more reviews get fewer new ones.",
+    )
+
+
+class PublishForm(forms.Form):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class PaperForm(forms.Form):
+    paper_id = forms.CharField(strip=False)
+
+
+class ShortlistForm(forms.Form):
+    papers = forms.CharField(
+        max_length=10_000,
+        widget=forms.Textarea({"rows": 3}),
+        label="Papers to check",
+        help_text="Ids or numbers, one a line or with commas between them.",
+    )
+
+    def clean_papers(self) -> list[str]:
+        lines = self.cleaned_data["papers"].replace(",", "\n").splitlines()
+        return [name for line in lines if (name := line.strip())]

@@ -1,0 +1,70 @@
+"""What the committee's lists share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+
+from surveys.conferences import audit
+from surveys.conferences.models import Conference, Submission
+from surveys.conferences.policy import Access, Action
+
+Row = TypeVar("Row")
+PAGE_SIZE = 50
+MAX_NUMBER_DIGITS = 9
+
+
+@dataclass(frozen=True)
+class Paper:
+    paper_id: str
+    number: int | None
+    title: str
+
+    @property
+    def label(self) -> str:
+        return self.paper_id if self.number is None else str(self.number)
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Row]):
+    """One page of a list."""
+
+    rows: list[Row]
+    count: int
+    page: int
+    pages: int
+
+    @classmethod
+    def of(cls, page: Page, rows: Iterable[Row]) -> "Listing[Row]":
+        return cls(list(rows), page.paginator.count, page.number, page.paginator.num_pages)
+
+
+def page_of(rows: QuerySet[Any], number: int | str | None) -> Page:
+    """Return that page or, where there is none such, the first or the last."""
+    return Paginator(rows, PAGE_SIZE).get_page(number)
+
+
+def begin(access: Access, action: Action, tool: str) -> None:
+    """Ask the policy, and audit.
+
+    Organizers read the log, so an entry names the tool and no more. Even the kind of step, such
+    as handling a flag, would tell on a chair who has few papers.
+    """
+    access.require(action)
+    access.audit(audit.COMMITTEE_VIEW, tool)
+
+
+def live_submissions(conference: Conference) -> QuerySet[Submission]:
+    return Submission.objects.current(conference).filter(status=Submission.Status.SUBMITTED)
+
+
+def papers_of(submissions: QuerySet[Submission]) -> list[Paper]:
+    return [Paper(*row) for row in submissions.values_list("paper_id", "number", "title")]
+
+
+def as_number(text: str) -> int | None:
+    """Read a paper's number as people type it: `12` or `#12`."""
+    digits = text.removeprefix("#")
+    return int(digits) if digits.isdecimal() and len(digits) <= MAX_NUMBER_DIGITS else None

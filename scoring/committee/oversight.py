@@ -1,0 +1,249 @@
+"""What a senior area chair or program chair sees: the worklist, and one paper's page."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import Count, Q, QuerySet
+
+from scoring.committee.line import Line, acceptance_line
+from scoring.committee.listing import Listing, Paper, as_number, begin, page_of
+from scoring.committee.models import Handling
+from scoring.runs.models import Run, Score, Span
+from scoring.runs.status import RUN_EVENT, current_run, latest_job
+from surveys.conferences.models import Assignment, Phase, Role
+from surveys.conferences.policy import Access, Action
+from surveys.errors import OpenRankError
+
+TOOL = "Oversight"
+SORT_COLUMNS = {
+    "difference": "gap_tenths",
+    "isotonic": "isotonic_tenths",
+    "raw": "raw_tenths",
+    "paper": "paper_id",
+}
+SORTS = [prefix + name for name in SORT_COLUMNS for prefix in ("-", "")]
+SHOW = {"flagged": "Open flags", "handled": "Handled", "asked": "Asked about"}
+MAX_SEARCH_LENGTH = 300
+SHOWN_COLUMNS = (
+    "handle",
+    "paper_id",
+    "number",
+    "title",
+    "raw_tenths",
+    "isotonic_tenths",
+    "span",
+    "reviews",
+    "recommendation",
+    "recommended",
+    "gap_tenths",
+)
+
+
+class NoSuchPaper(OpenRankError):
+    """Said alike of a paper that is hidden and of one that does not exist."""
+
+    def __init__(self) -> None:
+        super().__init__("There is no such paper among yours.")
+
+
+@dataclass(frozen=True)
+class Query:
+    search: str = ""
+    show: str = ""  # A key of SHOW.
+    span: int | None = None
+    sort: str = "-difference"
+    page: int = 1
+
+
+@dataclass(frozen=True)
+class ScoredPaper(Paper):
+    handle: str
+    raw: float
+    isotonic: float
+    difference: float | None  # None if no ranking reached the paper, which is not agreement.
+    span: Span
+    reviews: list[tuple[float, float | None]]  # Score and confidence.
+    recommendation: str
+    flag: Literal["open", "handled"] | None
+    request: Literal["asked", "done"] | None
+
+
+@dataclass(frozen=True)
+class Worklist:
+    phase: Phase | None  # None until there are scores.
+    scoring: Literal["running", "failed"] | None  # Of newer scores than these.
+    listing: Listing[ScoredPaper]
+    line: Line | None = None
+    has_recommendations: bool = False
+    open_flags: int = 0
+    times_scored: int = 0
+
+
+@dataclass(frozen=True)
+class PaperDetail:
+    phase: Phase
+    line: Line | None
+    paper: ScoredPaper
+    comparable: int  # This chair's other papers in rankings of like length,
+    moved_less: int  # and how many of those moved less.
+    area_chairs: list[str]
+    note: str
+    handled_by: str
+    handled_at: datetime | None
+
+
+def worklist(access: Access, query: Query) -> Worklist:
+    """List this chair's papers in the latest phase, by default with the largest move first."""
+    begin(access, Action.SEE_SCORES, TOOL)
+    _check(query)
+    conference = access.conference
+    job, run = latest_job(conference), current_run(conference)
+    scoring: Any = job and ("failed" if job.is_finished else "running")
+    if run is None:
+        return Worklist(None, scoring, Listing([], 0, 1, 1))
+    line, scores = acceptance_line(run), visible_scores(access, run)
+    is_open = flagged(line) & ~_handled(run)
+    shown = {
+        "": Q(),
+        "flagged": is_open,
+        "handled": flagged(line) & _handled(run),
+        "asked": Q(paper_id__in=conference.look_requests.values("paper_id")),
+    }
+    matching = scores.filter(shown[query.show], _search(query.search))
+    if query.span is not None:
+        matching = matching.filter(span=query.span)
+    page = page_of(_sorted(matching, query.sort).only(*SHOWN_COLUMNS), query.page)
+    return Worklist(
+        Phase(run.phase),
+        scoring,
+        Listing.of(page, _scored_papers(run, line, page)),
+        line,
+        has_recommendations=run.recommended_share is not None,
+        open_flags=scores.filter(is_open).count(),
+        times_scored=conference.audit_log.filter(event=RUN_EVENT).count(),
+    )
+
+
+def paper_detail(access: Access, handle: str) -> PaperDetail:
+    begin(access, Action.SEE_SCORES, TOOL)
+    run, score = find_score(access, handle)
+    line = acceptance_line(run)
+    (paper,) = _scored_papers(run, line, [score])
+    alike = visible_scores(access, run).filter(span=score.span)
+    counts = alike.aggregate(
+        all=Count("span"), less=Count("span", filter=Q(gap_tenths__lt=score.gap_tenths))
+    )
+    handling = handlings_of(run, score).first() if paper.flag else None
+    chairs = area_chairs_of(access, score.paper_id).values_list("name", "person")
+    return PaperDetail(
+        Phase(run.phase),
+        line,
+        paper,
+        comparable=counts["all"] - 1,
+        moved_less=counts["less"],
+        area_chairs=sorted({name or person for name, person in chairs}),
+        note=handling.note if handling else "",
+        handled_by=handling.by if handling else "",
+        handled_at=handling.at if handling else None,
+    )
+
+
+def visible_scores(access: Access, run: Run) -> QuerySet[Score]:
+    return access.visible(Score.objects.filter(run=run, is_listed=True), Action.SEE_SCORES)
+
+
+def find_score(access: Access, handle: str) -> tuple[Run, Score]:
+    run = current_run(access.conference)
+    score = run and visible_scores(access, run).filter(handle=handle).first()
+    if not run or not score:
+        raise NoSuchPaper
+    return run, score
+
+
+def flagged(line: Line | None) -> Q:
+    """Match the papers whose isotonic score lies across the line from the recommendation."""
+    if line is None:
+        return Q(pk__in=[])
+    below = Q(recommended=True, isotonic_tenths__lt=line.tenths)
+    return below | Q(recommended=False, isotonic_tenths__gte=line.tenths)
+
+
+def handlings_of(run: Run, score: Score) -> QuerySet[Handling]:
+    return _handlings(run).filter(paper_id=score.paper_id, recommended=bool(score.recommended))
+
+
+def area_chairs_of(access: Access, paper_id: str) -> QuerySet[Assignment]:
+    assignments = Assignment.objects.current(access.conference)
+    return assignments.filter(paper_id=paper_id, role=Role.AREA_CHAIR)
+
+
+def _handlings(run: Run) -> QuerySet[Handling]:
+    return Handling.objects.filter(conference=run.conference_id, phase=run.phase)
+
+
+def _handled(run: Run) -> Q:
+    accepted, rejected = (
+        Q(
+            recommended=side,
+            paper_id__in=_handlings(run).filter(recommended=side).values("paper_id"),
+        )
+        for side in (True, False)
+    )
+    return accepted | rejected
+
+
+def _check(query: Query) -> None:
+    if query.sort not in SORTS:
+        raise OpenRankError(f"The list can be sorted by {', '.join(SORT_COLUMNS)}.")
+    if query.show not in ("", *SHOW):
+        raise OpenRankError(f"The list can show {', '.join(SHOW)} papers.")
+    if query.span not in (None, *Span.values):
+        raise OpenRankError(f"A ranking's length is one of {', '.join(map(str, Span.values))}.")
+    if len(query.search) > MAX_SEARCH_LENGTH or "\0" in query.search:
+        raise OpenRankError(f"Search for plain text of at most {MAX_SEARCH_LENGTH} characters.")
+
+
+def _search(text: str) -> Q:
+    if not (text := text.strip()):
+        return Q()
+    found = Q(paper_id=text) | Q(search_title__contains=text.casefold())
+    return found if (number := as_number(text)) is None else found | Q(number=number)
+
+
+def _sorted(scores: QuerySet[Score], sort: str) -> QuerySet[Score]:
+    """Equal tenths fall back on the paper's id, so the order tells no more than the figures."""
+    name = sort.removeprefix("-")
+    direction = sort.removesuffix(name)
+    columns = dict.fromkeys([SORT_COLUMNS[name], "paper_id"])
+    return scores.order_by(*(direction + column for column in columns))
+
+
+def _scored_papers(run: Run, line: Line | None, scores: Iterable[Score]) -> list[ScoredPaper]:
+    scores = list(scores)
+    listed = Q(paper_id__in=[score.paper_id for score in scores])
+    across = Score.objects.filter(flagged(line), pk__in=[score.pk for score in scores])
+    flags: dict[str, Any] = dict.fromkeys(across.values_list("paper_id", flat=True), "open")
+    handled = set(_handlings(run).filter(listed).values_list("paper_id", "recommended"))
+    asked = run.conference.look_requests.filter(listed).values_list("paper_id", "done_at")
+    requests: dict[str, Any] = {paper: "done" if done else "asked" for paper, done in asked}
+    return [
+        ScoredPaper(
+            score.paper_id,
+            score.number,
+            score.title,
+            score.handle,
+            raw=score.raw_tenths / 10,
+            isotonic=score.isotonic_tenths / 10,
+            difference=(score.isotonic_tenths - score.raw_tenths) / 10 if score.span else None,
+            span=Span(score.span),
+            reviews=[(given, confidence) for given, confidence in score.reviews],
+            recommendation=score.recommendation,
+            flag="handled"
+            if score.paper_id in flags and (score.paper_id, score.recommended) in handled
+            else flags.get(score.paper_id),
+            request=requests.get(score.paper_id),
+        )
+        for score in scores
+    ]
