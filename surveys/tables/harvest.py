@@ -153,6 +153,8 @@ class Harvest:
         listed, mentions = checked[: len(self._drafts)], checked[len(self._drafts) :]
         kinds = {name: [table for table in listed if table.name == name] for name in SCHEMAS}
         tables = {name: merge(parts) for name, parts in kinds.items() if parts}
+        if mentions and "authorships" in tables and "submissions" not in tables:
+            tables["submissions"] = merge(mentions)  # Authors need papers to belong to.
         for kind in ("decision", "recommendation"):
             if f"{kind}s" in tables:
                 self._interpret(tables[f"{kind}s"], kind)

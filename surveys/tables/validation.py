@@ -27,10 +27,10 @@ def draft(name: str, sheet: Sheet, /, **columns: str | list[str] | None) -> Tabl
         elif source and (title := sheet.find(source)):
             table.columns[column] = sheet.column(title)
             table.headers[sheet.file, column] = title
-    for column in _columns_of(table) if sheet.decimal_comma else ():
-        if column.parse in (cells.score, cells.number):
-            pointed = {text: _DECIMAL_COMMA.sub(r"\1.", text) for text in set(table[column.name])}
-            table.columns[column.name] = list(map(pointed.__getitem__, table[column.name]))
+    for known in _columns_of(table) if sheet.decimal_comma else ():
+        if known.parse in (cells.score, cells.number):
+            pointed = {text: _DECIMAL_COMMA.sub(r"\1.", text) for text in set(table[known.name])}
+            table.columns[known.name] = list(map(pointed.__getitem__, table[known.name]))
     return table
 
 

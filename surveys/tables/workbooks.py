@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ def read_workbook(file: str, content: bytes) -> list[Grid]:
             command, input=content, capture_output=True, check=True, timeout=limits.WORKBOOK_SECONDS
         ).stdout
     except subprocess.SubprocessError as error:
-        if b"memory" in (getattr(error, "stderr", None) or b"").lower():
+        if re.search(rb"(?i)memory|cell limit", getattr(error, "stderr", None) or b""):
             fix = "Delete stray cells far from the table, or save it as CSV UTF-8."
             raise refusal(file, "A sheet spans too many cells.", fix) from None
         problem = "It is damaged, protected by a password, or not a workbook."

@@ -98,7 +98,11 @@ def read(parts: Parts, harvest: Harvest) -> None:
     for sheet in parts["table"]:
         sheet = sheet.where(not cell.startswith("# ") for cell in sheet.columns[0])
         if paper := sheet.find(*_PAPER) or _ask_for_paper_column(sheet, harvest):
-            _read(sheet, paper, harvest)
+            person = next((title for title in sheet.header if "mail" in title.lower()), None)
+            if person and "conflicts" in folded(sheet.tab or sheet.file):
+                harvest.add(draft("conflicts", sheet, paper_id=paper, person_id=person))
+            else:
+                _read(sheet, paper, harvest)
 
 
 def _ask_for_paper_column(sheet: Sheet, harvest: Harvest) -> str | None:

@@ -148,7 +148,7 @@ def _comparisons(sheet: Sheet, harvest: Harvest) -> None:
     rows = (
         (row, [f"comparison-{place}", paper, rank, reviewer])
         for place, (row, reviewer, left, operator, right) in enumerate(pairs, 1)
-        if left and right
+        if {left, right}.isdisjoint({"", "x"})  # CMT hides some papers behind an x.
         for paper, rank in zip((left, right), _RANKS[operator.lower()], strict=True)
     )
     header = ["ranking_id", "paper_id", "rank", "reviewer_id"]

@@ -89,7 +89,7 @@ def _meta_reviewers(parts: Parts) -> Iterator[tuple[str, str]]:
         yield from (
             (paper, email.lower())
             for paper, action, email in rows
-            if action.lower() == "metareview"
+            if email and action.lower() == "metareview"
         )
 
 

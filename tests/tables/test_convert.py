@@ -1,0 +1,148 @@
+import json
+
+import pytest
+
+from surveys.tables import read_folder
+from tests.paths import SAMPLES
+from tests.tables.helpers import convert, zipped
+
+EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
+CMT_OPTIONS = ("--score", "overall", "--confidence", "Confidence")
+EASYCHAIR = "submission.csv author.csv committee.csv assignment.csv"
+
+
+def as_expected(tables):
+    """Lay canonical tables out as the samples' expected.json does."""
+
+    def about(name, paper):
+        table = tables.get(name)
+        rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows()) if table else ()
+        return [row for row in rows if row["paper_id"] == paper]
+
+    def chairs(paper, role):
+        return [row["person_id"] for row in about("assignments", paper) if row["role"] == role]
+
+    def reviews(paper):
+        rows = about("reviews", paper)
+        before = {r["review_id"]: r["score"] for r in rows if r.get("phase") == "pre_rebuttal"}
+        return [
+            {"reviewer": row["reviewer_id"], "score": row["score"], "confidence": row["confidence"]}
+            | ({"pre_rebuttal_score": before[row["review_id"]]} if before else {})
+            for row in rows
+            if row.get("phase") != "pre_rebuttal"
+        ]
+
+    columns = ("paper_id", "number", "title", "status", "track")
+    return [
+        {
+            "number": number,
+            "title": title,
+            "track": track,
+            "withdrawn": status == "withdrawn",
+            "authors": [row["author_id"] for row in about("authorships", paper)],
+            "decision": next((row["decision"] for row in about("decisions", paper)), None),
+            "accepted": next((row["accepted"] for row in about("decisions", paper)), None),
+            "area_chairs": chairs(paper, "ac"),
+            "senior_area_chairs": chairs(paper, "sac"),
+            "reviews": reviews(paper),
+        }
+        for paper, number, title, status, track in tables["submissions"].rows(*columns)
+    ]
+
+
+def assert_matches(folder, platform, lacking=()):
+    tables = read_folder(folder)
+    wanted = EXPECTED[platform]["papers"]
+    keys = wanted[0].keys() - set(lacking)
+    found = sorted(as_expected(tables), key=lambda paper: paper["number"])
+    assert [{key: paper[key] for key in keys} for paper in found] == [
+        {key: paper[key] for key in keys} for paper in wanted
+    ]
+    assert dict(tables["authorships"].rows("email", "name")) == EXPECTED[platform]["people"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "names", "lacking"),
+    [
+        ("hotcrp", "authors.csv scores.csv data.csv leads.csv", ()),
+        ("hotcrp", "authors_v3.0.csv reviews.csv data.csv leads.csv", ()),
+        ("hotcrp", "scores_letters.csv leads.csv data.json", ()),
+        ("hotcrp", "rqc.json", ("area_chairs",)),
+        ("hotcrp", "data.json", ("area_chairs", "reviews")),
+        ("hotcrp", "*", ()),
+        ("cmt", "Papers.xls Reviews.xls ReviewsSnapshot.xls", ()),
+        ("cmt", "*", ()),
+        ("easychair", f"{EASYCHAIR} review.csv", ()),
+        ("easychair", f"{EASYCHAIR} review_no_header.csv", ()),
+        ("easychair", "conference.xlsx committee.csv", ("area_chairs",)),
+        ("easychair", "*", ()),
+    ],
+)
+def test_each_sample_converts_to_its_expected_values(tmp_path, platform, names, lacking):
+    files = [path for name in names.split() for path in (SAMPLES / platform).glob(name)]
+
+    result = convert(*files, "--out", tmp_path, *(CMT_OPTIONS if platform == "cmt" else ()))
+
+    assert result.exit_code == 0, result.output
+    assert_matches(tmp_path, platform, lacking)
+
+
+def test_easychairs_zip_converts_as_downloaded(tmp_path):
+    names = [*EASYCHAIR.split(), "review.csv"]
+    members = {f"data/{name}": (SAMPLES / "easychair" / name).read_bytes() for name in names}
+    members["data/bidding.csv"] = "member #,member name,submission #,bid\n1,Rhea,7,yes\n"
+    members["data/topic.csv"] = "#,name\n1,Theory\n"
+    members["data/empty.csv"] = members["__MACOSX/._review.csv"] = ""
+    (tmp_path / "export.zip").write_bytes(zipped(members))
+
+    convert(tmp_path / "export.zip", "--out", tmp_path / "out")
+
+    assert_matches(tmp_path / "out", "easychair")
+    assert len(read_folder(tmp_path / "out")["assignments"]) == 21
+
+
+def test_saved_openreview_replies_convert(tmp_path):
+    names = ("groups.json", "notes_page*", "profiles_search.json", "edges_*")
+    files = [path for name in names for path in sorted((SAMPLES / "openreview").glob(name))]
+
+    result = convert(*files, "--out", tmp_path)
+
+    assert result.exit_code == 0, result.output
+    assert len(read_folder(tmp_path)["reviews"]) == 15
+
+
+@pytest.mark.parametrize("options", [(), ("--score", "no such field")])
+def test_an_open_question_is_printed_and_nothing_is_written(tmp_path, options):
+    result = convert(SAMPLES / "cmt/Reviews.xls", "--out", tmp_path / "out", *options)
+
+    assert result.exit_code == 1
+    assert 'Give an "overall score"' in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_confidence_option_that_names_no_field_is_not_ignored(tmp_path):
+    result = convert(SAMPLES / "hotcrp/scores.csv", "--out", tmp_path, "--confidence", "zeal")
+
+    assert result.exit_code == 1
+    assert '"zeal" does not name' in result.stderr
+
+
+def test_questions_are_answered_on_the_command_line(tmp_path):
+    (tmp_path / "in.csv").write_text("Paper,Rating,Decision\n1,Good,Shepherd\n2,Bad,Revision\n")
+    answers = ("score-word:good=4", "score-word:bad=-1", "decision:shepherd=yes")
+
+    convert(tmp_path / "in.csv", "--out", tmp_path, *(f"--answer={one}" for one in answers))
+
+    tables = read_folder(tmp_path)
+    assert tables["reviews"]["score"] == [4, -1]
+    assert tables["decisions"]["accepted"] == [True, None]
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    original = (SAMPLES / "hotcrp/reviews.csv").read_bytes()
+    (tmp_path / "reviews.csv").write_bytes(original)
+
+    result = convert(tmp_path / "reviews.csv", "--out", tmp_path)
+
+    assert result.exit_code != 0
+    assert (tmp_path / "reviews.csv").read_bytes() == original

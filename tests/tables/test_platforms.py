@@ -1,0 +1,204 @@
+import json
+
+import pytest
+
+from surveys.tables.platforms.hotcrp import emergency_tags_csv
+from surveys.tables.reading import read_files
+from tests.tables.helpers import read, refused, sample, scores, source
+
+AUTHORS = "paper,title,first,last,email,affiliation,iscontact\n"
+
+
+def test_a_hotcrp_meta_review_does_not_count():
+    assignments = sample("hotcrp/pcassignments.csv", "1,primaryreview,ivo", "1,metareview,Ivo")
+
+    reviews = read_files([sample("hotcrp/scores.csv"), assignments]).tables["reviews"]
+
+    assert reviews["review_id"][:3] == ["1A", "1C", "2A"]
+
+
+def test_hotcrp_json_gives_the_length_of_a_letter_scale_and_marks_meta_reviews():
+    form = {"OveMer": {"name": "Overall merit", "start": "A", "values": list("wxyz")}}
+    reviews = [{"ordinal": "A", "OveMer": "B"}, {"OveMer": False}, {"OveMer": "A", "rtype": 5}]
+    paper = {"pid": 3, "title": "T", "decision": "Shepherd", "status": "accept", "reviews": reviews}
+    draft = {"pid": 4, "title": "U", "status": "draft"}
+
+    reading = read(json.dumps({"reviewform": form, "papers": [paper, draft]}))
+
+    assert scores(reading) == [("3", 3)]
+    assert reading.tables["decisions"]["accepted"] == [True]
+    assert reading.tables["submissions"]["paper_id"] == ["3"]
+
+
+def test_a_paper_that_hotcrp_withheld_is_not_silently_missing():
+    assert "withheld paper" in str(refused(source('[{"pid": 1, "error": "No permission"}]')))
+
+
+def test_hotcrp_2_headers_are_read():
+    authors = "paper,title,name,email,affiliation,type\n1,T,Ada Q,a@example.org,X\n"
+    contact = "1,T,Pat,p@example.org,X,contact_only\n"
+    reviews = "paper,title,OveMer,revieweremail,reviewername\n1,T,4,r@example.org,R\n"
+
+    reading = read_files([source(authors + contact), source(reviews)])
+
+    assert list(reading.tables["authorships"].rows("name", "email")) == [("Ada Q", "a@example.org")]
+    assert scores(reading) == [("1", 4)]
+
+
+def test_authors_without_an_address_are_kept_and_never_merged_by_name():
+    rows = "1,T,Wei,Li,,X\n1,T,A,Q,A@example.org,X\n1,T,A,Q,a@example.org,X\n2,U,Wei,Li,n/a,X\n"
+
+    reading = read(AUTHORS + rows)
+
+    authors = reading.tables["authorships"]
+    assert list(authors.rows("position", "email")) == [(1, None), (2, "a@example.org"), (1, None)]
+    assert len(set(authors["author_id"])) == 3
+    assert "Authors without an email address: 2." in reading.notes
+
+
+def test_reviews_alone_are_no_list_of_submissions():
+    reading = read_files([sample("hotcrp/scores.csv")])
+
+    assert "submissions" not in reading.tables
+    assert len(reading.mentioned) == 6
+
+
+def test_files_that_contradict_each_other_are_refused():
+    later = sample("hotcrp/reviews.csv", "rhea@example.org,5,4", "rhea@example.org,3,4")
+
+    assert "in scores.csv, row 2" in str(refused(sample("hotcrp/scores.csv"), later))
+
+
+def test_emergency_requests_become_chair_only_tags():
+    assert emergency_tags_csv([(7, 2), (8, 0)]).splitlines() == [
+        "paper,action,tag,tag_value",
+        "all,cleartag,~~emergency-reviewers,",
+        "7,tag,~~emergency-reviewers,2",
+    ]
+
+
+def test_cmt_asks_once_for_all_tracks_and_its_suggestions_settle_it():
+    files = [sample("cmt/Reviews.xls")]
+
+    questions = read_files(files).questions
+    reading = read_files(files, {question.key: question.suggested for question in questions})
+
+    assert [question.key for question in questions] == ["score", "confidence"]
+    assert "6: Strong accept" in questions[0].samples
+    assert len(scores(reading)) == 15
+
+
+def test_a_track_with_a_form_of_its_own_gets_a_question_of_its_own():
+    file = sample("cmt/Reviews.xls", 'Q2 (Give an "overall score"', "Q2 (Verdict")
+
+    questions = read_files([file], {"score": "overall", "confidence": "sure"}).questions
+
+    assert [question.key for question in questions] == ["score:short papers"]
+
+
+def test_cmt_comparisons_are_reviewers_rankings():
+    tables = read_files([sample("cmt/ReviewerSubmissionComparisons.txt")]).tables
+
+    ranks = tables["reviewer_rankings"].rows("paper_id", "rank")
+    assert list(ranks) == [("1", 1), ("2", 2), ("1", 1), ("3", 1)]
+
+
+def test_easychair_keeps_the_latest_version_of_a_review():
+    header = "#,submission #,member #,number,version,scores\n"
+    rows = "1,1,1,1,10,Overall evaluation: -1 (weak reject)\n2,1,1,1,9,Overall evaluation: 2\n"
+
+    assert scores(read(header + rows)) == [("1", -1)]
+
+
+def test_easychairs_person_number_joins_two_addresses():
+    file = sample("easychair/author.csv", "Ravi@Example.org", "tamarind@example.org")
+
+    authors = read_files([file]).tables["authorships"]
+
+    ravi = {who for who, name in authors.rows("author_id", "name") if name == "Ravi Tamarind"}
+    assert ravi == {"ravi@example.org"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Submission ID,Reviewer,Overall rating\n1,a,6\n1,b,5\n2,a,3\n2,b,\n",
+        "Paper,Score 1,Score 2,Mean score\n1,6,5,5.5\n2,3,,3\n",
+        "Paper,Reviewer 1,R1 score,Reviewer 2,R2 score\n1,Ann,6,Bo,5\n2,Ann,3,Bo,\n",
+        "ID,Title,Scores\n1,T,6; 5\n2,U,3\n",
+        'ID,Ratings\n1,"[6, 5]"\n2,[3]\n',
+        "Paper,Type,Score\n1,review,6\n1,review,5\n1,Meta-review,9\n2,review,3\n",
+        "Paper,Score,Deleted\n1,6,no\n1,5,no\n2,3,no\n3,3,yes\n",
+        "Paper,Score\n1,6\n1,5\n2,3\nAverage,4.67\n",
+    ],
+)
+def test_any_table_gives_its_reviews(content):
+    assert scores(read(content)) == [("1", 6), ("1", 5), ("2", 3)]
+
+
+def test_a_paper_a_row_gives_papers_authors_and_decisions():
+    tables = read(
+        "Paper,Title,Authors,Emails,Decision\n"
+        "1,T,Ada Q and Bo R,A@example.org; b@example.org,Accept\n2,U,Bo R,b@example.org,Withdrawn\n"
+    ).tables
+
+    assert tables["submissions"]["status"] == ["submitted", "withdrawn"]
+    assert tables["authorships"]["name"] == ["Ada Q", "Bo R", "Bo R"]
+    assert list(tables["decisions"].rows()) == [("1", "Accept", True)]
+
+
+def test_an_unusual_table_is_settled_question_by_question():
+    content = "Beitrag;Note;Stil\n1;1,5;3\n2;4;2\n"
+    answers, asked = {}, []
+    replies = {"paper": "Beitrag", "score": "Note", "confidence": "none", "good-end:note": "low"}
+    replies |= {"lowest:note": "1", "highest:note": "6"}
+
+    while questions := (reading := read(content, **answers)).questions:
+        asked += [question.key for question in questions]
+        answers |= {question.key: replies[question.key] for question in questions}
+
+    assert asked == list(replies)
+    assert scores(reading) == [("1", 5.5), ("2", 3)]
+
+
+def test_labels_that_run_downwards_are_noticed():
+    [question] = read("Paper,Score\n1,1: accept\n2,4: reject\n").questions
+
+    assert (question.key, question.suggested) == ("good-end:score", "low")
+
+
+def test_a_word_among_numbers_is_an_error_and_not_a_question():
+    assert 'row 3, column "Score"' in str(refused(source("Paper,Score\n1,4\n2,n/a\n3,5\n")))
+
+
+def test_a_remembered_none_does_not_hide_later_scores():
+    assert scores(read("Paper,Score\n1,4\n", score="none")) == [("1", 4)]
+
+
+def test_a_title_or_decision_typed_again_in_another_way_is_the_same():
+    reading = read("Paper,Title,Score,Decision\n1,On Tea,4,Accept\n1,on tea,5,accept.\n1,,6,\n")
+
+    assert reading.mentioned["title"] == ["On Tea"]
+    assert list(reading.tables["decisions"].rows()) == [("1", "Accept", True)]
+
+
+def test_addresses_beside_unexplained_numbers_are_not_assumed_to_be_authors():
+    content = "Paper,Email,Points\n1,a@example.org,4\n"
+
+    assert read(content).questions[0].key == "score"
+    assert list(read(content, score="none").tables) == ["authorships"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("Reviewer Conflicts.txt", "Paper ID\tReviewer Email\n4\tAna@example.org\n"),
+        ("pc.csv", "paper,title,first,last,email,conflicttype\n4,T,A,B,ana@example.org,Advisor\n"),
+    ],
+)
+def test_conflicts_are_not_taken_for_authors_or_reviews(name, content):
+    tables = read(content, name).tables
+
+    assert {name: list(table.rows()) for name, table in tables.items()} == {
+        "conflicts": [("4", "ana@example.org")]
+    }
