@@ -83,6 +83,7 @@ class Response(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(default=timezone.now)
     seconds_spent = models.IntegerField(null=True)
+    ticket = models.IntegerField(null=True)  # In the demo, a file's order replaces the lottery.
     reference = models.CharField(max_length=9, default=new_reference)
     version = models.CharField(max_length=16, default=new_version)  # New at each submission.
     consent_version = models.CharField(max_length=12, default="")

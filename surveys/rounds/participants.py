@@ -123,7 +123,7 @@ def participant_in(round_: Round, address: str) -> Participant:
         )
         rows = cursor.fetchall()
     papers = {
-        paper_id: Paper(paper_id, number or paper_id, title, url)
+        paper_id: Paper(paper_id, paper_id if number is None else str(number), title, url)
         for _, _, status, paper_id, number, title, url in rows
         if status == Submission.Status.SUBMITTED
     }

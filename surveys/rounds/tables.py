@@ -55,11 +55,12 @@ def _counted(conference: Conference) -> QuerySet[Response]:
 def _in_lottery_order(
     conference: Conference, responses: QuerySet[Response], *fields: str
 ) -> list[dict[str, Any]]:
-    rows = list(responses.values("address", "person_at_close", "round__number", *fields))
+    rows = list(responses.values("address", "person_at_close", "round__number", "ticket", *fields))
     for row in rows:
         row["person"] = row["person_at_close"] or row["address"]
-    # By the address that answered, so that a merge cannot buy a better ticket.
-    return sorted(rows, key=lambda row: (row["round__number"], conference.lottery(row["address"])))
+        if row["ticket"] is None:  # By the address that answered: a merge cannot buy a better one.
+            row["ticket"] = conference.lottery(row["address"])
+    return sorted(rows, key=lambda row: (row["round__number"], row["ticket"]))
 
 
 def _table(name: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:

@@ -33,7 +33,7 @@ def load_awkward_papers(conference, count):
     papers = [
         {
             "paper_id": f"p{n}",
-            "number": str(n),
+            "number": n,
             "title": f"{AWKWARD_TITLES[n % 4]} {n}",
             "url": f"https://example.org/forum?id=p{n}",
         }

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import surveys.rounds.models
 from django.db import migrations, models
+
+import surveys.rounds.models
 
 
 class Migration(migrations.Migration):
@@ -105,6 +106,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("submitted_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("seconds_spent", models.IntegerField(null=True)),
+                ("ticket", models.IntegerField(null=True)),
                 (
                     "reference",
                     models.CharField(default=surveys.rounds.models.new_reference, max_length=9),
