@@ -3,7 +3,6 @@
 A new row for each receipt would let an organizer count responses by the gaps in job numbers.
 """
 
-from enum import IntEnum
 from functools import partial
 
 from django.db import transaction
@@ -13,20 +12,16 @@ from surveys.jobs.models import Job
 from surveys.jobs.queue import RUN_JOB, lease_end, send
 
 
-class Standing(IntEnum):
-    """Each one's job number, which no other job can get."""
-
-    DELIVER_MAIL = -1
-    COUNT_RESPONSES = -2
-
-
-def wake(standing: Standing, handler: str) -> None:
-    """Queue the job, unless it is queued or at work. `handler` is a dotted path."""
+def wake(handler: str, title: str) -> None:
+    """Queue the job of `handler`, a dotted path, unless it is queued or at work."""
     fresh = {"state": Job.State.QUEUED, "attempts": 0, "overdue_at": lease_end()}
-    names = {"handler": handler, "title": standing.name, "lane": standing.name}
-    job, woken = Job.objects.get_or_create(pk=standing.value, defaults=names | fresh)
-    if job.is_finished:
+    job = Job.objects.filter(conference_id=None, handler=handler).order_by("pk").first()
+    if job is None:
+        # Should two callers make one each, the lane keeps them from running together.
+        job = Job.objects.create(handler=handler, title=title, lane=handler, **fresh)
+    elif job.is_finished:
         ended = Job.objects.filter(pk=job.pk).exclude(state__in=Job.UNFINISHED)
-        woken = bool(ended.update(not_before=timezone.now(), **fresh))
-    if woken:
-        transaction.on_commit(partial(send, RUN_JOB, job.pk))
+        ended.update(not_before=timezone.now(), **fresh)
+    else:
+        return
+    transaction.on_commit(partial(send, RUN_JOB, job.pk))

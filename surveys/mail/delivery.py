@@ -14,11 +14,11 @@ from django.core.exceptions import ValidationError
 from django.core.mail import get_connection
 from django.core.mail.backends.base import BaseEmailBackend
 from django.core.validators import validate_email
-from django.db import transaction
+from django.db import DatabaseError, InterfaceError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from surveys.jobs.work import WaitUntil, Work
+from surveys.jobs.work import LeaseLostError, WaitUntil, Work
 from surveys.mail.failures import Failure, Fault, connection_failure, sending_failure
 from surveys.mail.letters import NotNeeded, compose
 from surveys.mail.models import Message, Queue, Sender
@@ -107,8 +107,10 @@ def _send(work: Work, message: Message, connection: BaseEmailBackend) -> Failure
         failure = sending_failure(error)
     except ValidationError:
         failure = Failure(Fault.FOR_GOOD, "This is not a valid address. Correct it and re-import.")
-    except ValueError:
-        logger.exception("A message could not be encoded.")
+    except (DatabaseError, InterfaceError, LeaseLostError):
+        raise
+    except Exception:  # One bad message must not block all the others.
+        logger.exception("A message could not be written.")
         failure = Failure(Fault.FOR_GOOD, "Its address or text cannot be written as a mail.")
     else:
         _record(message, Message.State.SENT, "")

@@ -4,8 +4,9 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import islice
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
@@ -51,11 +52,8 @@ def remind_of_drafts() -> None:
             address=OuterRef("address"), round=round_, kind=Kind.DRAFT_REMINDER
         ).filter(Q(due_at__gte=OuterRef("saved_at")) | Q(due_at__gt=now - DRAFT_IDLE))
         drafts = Draft.objects.filter(~Exists(reminded), round=round_, saved_at__lt=now - idle)
-        if found := drafts.values_list("address", "version")[:ROWS_AT_ONCE]:
-            queue_all(
-                _note(round_, Kind.DRAFT_REMINDER, address, f"draft {version}")
-                for address, version in found
-            )
+        if occasions := dict(drafts.values_list("address", "version")):
+            _queue_at_the_send_rate(round_, Kind.DRAFT_REMINDER, occasions)
 
 
 def look_for_new_papers(conference: Conference) -> None:
@@ -66,17 +64,11 @@ def look_for_new_papers(conference: Conference) -> None:
 
 def note_new_papers(work: Work, round_id: int) -> None:
     round_ = Round.objects.select_related("conference").get(pk=round_id)
-    sender = sender_of(round_.conference)
-    start, gap = timezone.now(), timedelta(minutes=1 / sender.per_minute)
-    notes = []
-    for turn, (address, papers) in enumerate(_with_new_papers(round_)):
-        digest = hashlib.sha256(repr(sorted(papers)).encode()).hexdigest()[:16]
-        notes.append(_note(round_, Kind.NEW_PAPER, address, f"papers {round_.pk} {digest}"))
-        notes[-1].due_at = start + turn * gap
-    for first in range(0, len(notes), ROWS_AT_ONCE):
-        with transaction.atomic():
-            work.update(progress=first / len(notes))
-            queue_all(notes[first : first + ROWS_AT_ONCE])
+    occasions = {
+        address: hashlib.sha256(repr(sorted(papers)).encode()).hexdigest()[:16]
+        for address, papers in _with_new_papers(round_)
+    }
+    _queue_at_the_send_rate(round_, Kind.NEW_PAPER, occasions)
 
 
 def _with_new_papers(round_: Round) -> Iterator[tuple[str, set[str]]]:
@@ -93,11 +85,20 @@ def _with_new_papers(round_: Round) -> Iterator[tuple[str, set[str]]]:
             yield address, new
 
 
-def _note(round_: Round, kind: Kind, address: str, occasion: str) -> Message:
-    return Message(
-        conference_id=round_.conference_id,
-        round=round_,
-        kind=kind,
-        address=address,
-        occasion=occasion,
+def _queue_at_the_send_rate(round_: Round, kind: Kind, occasions: dict[str, str]) -> None:
+    """Space the notes out by themselves: taking the invitations' turns would show in their pace."""
+    start = timezone.now()
+    gap = timedelta(minutes=1 / sender_of(round_.conference).per_minute)
+    notes = (
+        Message(
+            conference_id=round_.conference_id,
+            round=round_,
+            kind=kind,
+            address=address,
+            occasion=f"{kind} {round_.pk} {occasion}",
+            due_at=start + turn * gap,
+        )
+        for turn, (address, occasion) in enumerate(occasions.items())
     )
+    while some := list(islice(notes, ROWS_AT_ONCE)):
+        queue_all(some)

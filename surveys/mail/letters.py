@@ -154,8 +154,8 @@ def _new_link(address: str, purpose: str, destination: str, hours: int) -> str:
 def _link_text(link: str, hours: int) -> str:
     lifetime = "hour" if hours == 1 else f"{hours // 24} days"
     return (
-        f"Your personal link:\n\n{link}\n\nIt works for the next {lifetime} and signs in as you, so "
-        "please do not forward or quote this mail."
+        f"Your personal link:\n\n{link}\n\nIt works for the next {lifetime} and signs in as you, "
+        "so please do not forward or quote this mail."
     )
 
 

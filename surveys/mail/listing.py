@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from surveys.accounts.limits import within_limit
-from surveys.conferences.batches import ROWS_PER_TRANSACTION
+from surveys.conferences.bulk import ROWS_PER_TRANSACTION
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
+from surveys.jobs.turns import taking_turns
 from surveys.mail.letters import sample
 from surveys.mail.mailings import INVITATIONS
 from surveys.mail.models import Kind, Mailing, Message, Queue, Sender
@@ -66,16 +67,8 @@ class MailStatus:
 
 
 def listed_messages(access: Access) -> QuerySet[Message]:
-    """Return the messages this organizer may know of.
-
-    A reminder's fate says whether someone had responded, so their co-authors' are left out, and
-    all are until they have declared who they are.
-    """
     access.require(Action.ORGANIZE)
-    hidden = Q(kind=Kind.REMINDER)
-    if access.declared_identities is not None:
-        hidden &= Q(address__in=sorted(access.circle))
-    return Message.objects.filter(conference=access.conference, listed=True).exclude(hidden)
+    return _without_secrets(access, Message.objects.filter(conference=access.conference))
 
 
 def problems(access: Access) -> QuerySet[Message]:
@@ -83,14 +76,13 @@ def problems(access: Access) -> QuerySet[Message]:
 
 
 def mail_status(access: Access) -> MailStatus:
+    access.require(Action.ORGANIZE)
     conference = access.conference
-    counts = Counter(
-        {(mailing, state): count for mailing, state, count in _open_counts(access)},
-    )
+    mailings = list(Mailing.objects.filter(round__conference=conference).order_by("send_at"))
+    counts = _unfinished_counts(access, mailings)
     totals: Counter[str] = Counter()
     for (_, state), count in counts.items():
         totals[state] += count
-    mailings = list(Mailing.objects.filter(round__conference=conference).order_by("send_at"))
 
     def progress(round_: Round, mailing: Mailing) -> Progress:
         when = moment_text(mailing.send_at, round_.time_zone)
@@ -111,9 +103,27 @@ def mail_status(access: Access) -> MailStatus:
     return MailStatus(rounds, sender.per_minute, waiting, delayed, totals[State.FAILED], outage)
 
 
-def _open_counts(access: Access) -> list[tuple[int | None, str, int]]:
-    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
-    return list(unfinished.values_list("mailing", "state").annotate(Count("pk")))
+def _unfinished_counts(access: Access, mailings: list[Mailing]) -> Counter[tuple[int | None, str]]:
+    """Count by mailing and state, in two parts that each follow an index."""
+    unfinished = Message.objects.filter(state__in=[*Message.UNSENT, State.FAILED])
+    singles = unfinished.filter(mailing=None, conference=access.conference)
+    counts: Counter[tuple[int | None, str]] = Counter()
+    for part in (unfinished.filter(mailing__in=mailings), singles):
+        rows = _without_secrets(access, part).values_list("mailing", "state").annotate(Count("pk"))
+        counts.update({(mailing, state): count for mailing, state, count in rows})
+    return counts
+
+
+def _without_secrets(access: Access, messages: QuerySet[Message]) -> QuerySet[Message]:
+    """A reminder's fate says whether someone had responded, so co-authors' are left out.
+
+    All are, until the organizer has declared who they are.
+    """
+    listed = messages.filter(listed=True)
+    if access.declared_identities is None:
+        return listed.exclude(kind=Kind.REMINDER)
+    near = Message.objects.filter(address__in=sorted(access.circle), kind=Kind.REMINDER)
+    return listed.exclude(pk__in=near.values("pk"))
 
 
 def retry_messages(access: Access, address: str | None = None) -> int:
@@ -122,7 +132,7 @@ def retry_messages(access: Access, address: str | None = None) -> int:
     if address is not None:
         failed = failed.filter(address=address.lower())
     ids = list(failed.values_list("pk", flat=True))
-    for first in range(0, len(ids), ROWS_PER_TRANSACTION):
+    for first in taking_turns(range(0, len(ids), ROWS_PER_TRANSACTION)):
         some = failed.filter(pk__in=ids[first : first + ROWS_PER_TRANSACTION])
         some.update(state=State.WAITING, attempts=0, note="", due_at=timezone.now())
     access.audit("mail retried")

@@ -1,18 +1,18 @@
 """Invitations and scheduled reminders: one message to each author of a round."""
 
 from datetime import datetime
-from itertools import islice
 
 from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from surveys.conferences.batches import ROWS_PER_TRANSACTION, insert_rows
+from surveys.conferences.bulk import ROWS_PER_TRANSACTION, insert_rows
 from surveys.conferences.models import Author, Conference
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.jobs.models import Job
 from surveys.jobs.queue import enqueue
+from surveys.jobs.turns import taking_turns
 from surveys.jobs.work import Work
 from surveys.mail.models import Kind, Mailing, Message, Queue, Sender
 from surveys.mail.outbox import require_mail_server, wake_delivery
@@ -122,14 +122,13 @@ def queue_mailing(work: Work, mailing_id: int) -> None:
         "state": Message.State.WAITING.value,
         "due_at": connection.ops.adapt_datetimefield_value(timezone.now()),
     }
-    remaining, done = iter(addresses), 0
-    while chunk := list(islice(remaining, ROWS_PER_TRANSACTION)):
+    for done in taking_turns(range(0, len(addresses), ROWS_PER_TRANSACTION)):
+        chunk = addresses[done : done + ROWS_PER_TRANSACTION]
         with transaction.atomic():
             work.update(progress=done / len(addresses), message="Filling the outbox")
             rows = ((address, *shared.values()) for address in chunk)
             insert_rows(Message, ["address", *shared], rows)
             Mailing.objects.filter(pk=mailing.pk).update(recipients=F("recipients") + len(chunk))
-        done += len(chunk)
     with work.finishing():
         wake_delivery()
 
@@ -148,7 +147,7 @@ def _forget_skipped(invitations: Mailing) -> None:
     skipped = Message.objects.filter(
         conference=invitations.round.conference_id, state=Message.State.SKIPPED, mailing=invitations
     )
-    while skipped.exists():
+    for _ in taking_turns(iter(skipped.exists, False)):
         with transaction.atomic():
             some = Message.objects.filter(pk__in=skipped.values("pk")[:ROWS_PER_TRANSACTION])
             count, _ = some.delete()

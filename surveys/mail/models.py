@@ -101,10 +101,8 @@ class Message(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["state", "queue", "due_at"], name="message_due"),
-            models.Index(
-                fields=["conference", "state", "queue", "due_at", "id", "mailing"],
-                name="message_of_conference",
-            ),
+            models.Index(fields=["conference", "state", "queue", "due_at"], name="message_turn"),
+            models.Index(fields=["mailing", "state", "listed"], name="message_of_mailing"),
             models.Index(fields=["address"], name="message_address"),
         ]
         constraints = [

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from surveys.conferences.models import Conference
 from surveys.errors import OpenRankError
-from surveys.jobs.standing import Standing, wake
+from surveys.jobs.standing import wake
 from surveys.mail.models import Kind, Message, Sender
 
 
@@ -43,7 +43,7 @@ def queue_all(messages: Iterable[Message]) -> None:
 
 
 def wake_delivery() -> None:
-    wake(Standing.DELIVER_MAIL, "surveys.mail.delivery.deliver")
+    wake("surveys.mail.delivery.deliver", "Send mail")
 
 
 def require_mail_server() -> None:

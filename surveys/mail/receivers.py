@@ -5,7 +5,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 
 from surveys.accounts.models import SignInLink
-from surveys.conferences.batches import delete_rows
+from surveys.conferences.bulk import delete_rows
 from surveys.conferences.models import Conference, Grant
 from surveys.conferences.signals import deletion_due, roles_granted, tables_changed
 from surveys.jobs.scheduler import tick

@@ -12,7 +12,7 @@ from django.utils import timezone
 from surveys.accounts.models import User
 from surveys.conferences.models import Batch, Conference, Role, Stage
 from surveys.conferences.policy import Access, Action, Denied
-from surveys.jobs.standing import Standing, wake
+from surveys.jobs.standing import wake
 from surveys.jobs.work import Work
 from surveys.rounds.dashboard.figures import Figures, count_figures
 from surveys.rounds.models import Round
@@ -33,7 +33,7 @@ def response_figures(access: Access, round_: Round) -> Figures:
 
 def refresh_when_due() -> None:
     if _stale_rounds():
-        wake(Standing.COUNT_RESPONSES, f"{__name__}.take_snapshots")
+        wake(f"{__name__}.take_snapshots", "Count responses")
 
 
 def take_snapshots(work: Work) -> None:
