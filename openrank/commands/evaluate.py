@@ -46,17 +46,17 @@ def command(folder: Path, out: Path, splits: int, seed: int, title: str) -> None
     reviews.csv and rankings.csv suffice. The report says what other files would add.
     """
     with click.progressbar(
-        length=STEPS,
+        range(STEPS),
         file=sys.stderr,
         hidden=not sys.stderr.isatty(),
         width=20,
         show_eta=False,
-        item_show_func=lambda step: step,
         update_min_steps=0,
     ) as bar:
 
         def show(done: float, step: str) -> None:
-            bar.update(round(done * STEPS) - bar.pos, step)
+            bar.label = f"{step[:44]:<44}"
+            bar.update(round(done * STEPS) - bar.pos)
 
         show(0, "Reading files")
         tables = read_folder(folder)

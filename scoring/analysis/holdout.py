@@ -14,6 +14,7 @@ from scoring.mechanism.arrays import Bools, Floats, Ints, starts_of
 
 TOP_SHARE = 0.3
 CELLS_PER_BATCH = 2**17
+FEWEST_SPLITS_PER_BATCH = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,19 @@ class Errors:
     """Per paper: the signed error in one split, for the original study's tests."""
     by_split: Floats
     """Per split: the mean squared error."""
+
+    def extended(self, twin: "Errors", twin_in_all: "Errors") -> "Errors":
+        """Carry a record from the first few splits over to all, by way of a similar estimator.
+
+        The gap between the two varies far less from split to split than either does.
+        """
+        return replace(
+            self,
+            **{
+                name: getattr(self, name) - getattr(twin, name) + getattr(twin_in_all, name)
+                for name in ("squared", "absolute", "picked", "hit")
+            },
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +136,7 @@ class Holdout:
         by_paper, starts = np.argsort(reviews.paper, kind="stable"), starts_of(counts)
         totals = np.bincount(reviews.paper, self.truth)
         draws, extras = np.random.default_rng(seed).spawn(2)
-        step = max(1, CELLS_PER_BATCH // max(1, len(counts)))
+        step = max(FEWEST_SPLITS_PER_BATCH, CELLS_PER_BATCH // max(1, len(counts)))
         for first in range(0, count, step):
             lots = draws.random((min(step, count - first), len(counts), self.shown))
             review = by_paper[starts[:, None] + _distinct_positions(lots, counts)]

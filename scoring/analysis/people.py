@@ -1,7 +1,9 @@
 """The authors of a conference, what they wrote and what they answered."""
 
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +11,8 @@ from scipy import sparse
 
 from scoring.analysis.inputs import Inputs
 from scoring.analysis.samples import Sample, incidence
-from scoring.mechanism.arrays import Bools, Floats
-from surveys.tables import Table, Tables
+from scoring.mechanism.arrays import LARGEST, Bools, Floats, Ints
+from surveys.tables import Tables
 
 Answers = NDArray[np.object_]
 
@@ -61,29 +63,32 @@ class People:
     def answers(self, column: str, round: int = 1) -> Answers:
         """Per person: their entry in a column of one round's responses, or None."""
         answers = np.full(len(self), None, dtype=object)
-        if "responses" in self._tables:
-            for id_, when, answer in self._tables["responses"].rows("author_id", "round", column):
-                if (when or 1) == round:
-                    answers[self.numbers[id_]] = answer
+        person, rounds = self._responses
+        column_values = np.array(self._column("responses", column), dtype=object)
+        answers[person[rounds == round]] = column_values[rounds == round]
         return answers
 
-    def _column(self, name: str, column: str) -> list[str]:
-        table: Table | None = self._tables.get(name)
+    @cached_property
+    def _responses(self) -> tuple[Ints, Ints]:
+        """Per response: its author and its round."""
+        person = [self.numbers[id_] for id_ in self._column("responses", "author_id")]
+        rounds = [when or 1 for when in self._column("responses", "round")]
+        return np.array(person, np.intp), np.array(rounds, np.intp)
+
+    def _column(self, name: str, column: str) -> list[Any]:
+        table = self._tables.get(name)
         return [] if table is None else table[column]
 
 
 def given(answers: Answers) -> Bools:
-    return np.array([answer is not None for answer in answers], dtype=bool)
+    return np.not_equal(answers, np.array(None))
 
 
 def as_numbers(answers: Answers) -> Floats:
     """Read answers as numbers: NaN where there is none, or where it is other text."""
-
-    def number(answer: str | float | None) -> float:
-        try:
-            value = float(answer)  # type: ignore[arg-type]
-        except (TypeError, ValueError):
-            return np.nan
-        return value if abs(value) < 1e15 else np.nan
-
-    return np.array([number(answer) for answer in answers], dtype=float)
+    numbers = dict.fromkeys(answers, np.nan)
+    for answer in numbers:
+        with suppress(TypeError, ValueError):
+            if abs(float(answer)) < LARGEST:
+                numbers[answer] = float(answer)
+    return np.array([numbers[answer] for answer in answers], dtype=float)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,15 +16,13 @@ from scoring.analysis.orders import mean_or_nan
 from scoring.analysis.people import Answers, People
 from scoring.analysis.results import UnavailableError, Verdict
 from scoring.analysis.samples import FEWEST_PEOPLE, Sample, incidence
-from scoring.analysis.verdict import FEWEST_BLOCKS, judge, separate_rankings
+from scoring.analysis.verdict import ENOUGH_RANKINGS, FEWEST_BLOCKS, judge, separate_rankings
 from scoring.mechanism import Mechanism
 from scoring.mechanism.arrays import ConvergenceError, Floats
 from surveys.tables import Table, Tables
 
-TOO_FEW = (
-    f"Too few to tell. This needs at least {FEWEST_BLOCKS} authors who each put in order two or "
-    "more reviewed papers that are not counted for anyone else."
-)
+# A split costs the posterior as much as dozens cost the other estimators.
+POSTERIOR_SPLITS = 20
 
 
 class Study:
@@ -57,7 +56,7 @@ class Study:
 
     def require_rankings(self) -> None:
         if self.verdict.answer == "too_few":
-            raise UnavailableError(TOO_FEW)
+            raise UnavailableError(f"Too few to tell. This needs {ENOUGH_RANKINGS}.")
 
     def per_paper(self, rows: Iterable[tuple[Any, ...]]) -> Floats:
         """Average the values of (paper id, value) rows for each paper. NaN where it has none."""
@@ -83,18 +82,25 @@ class Study:
             )
         return holdout
 
-    def run(self, holdout: Holdout, compared: Mapping[str, Estimator]) -> Trial:
-        return holdout.run(compared, splits=self.splits, seed=self.seed, progress=self.progress)
+    def run(
+        self, holdout: Holdout, compared: Mapping[str, Estimator], at_most: int | None = None
+    ) -> Trial:
+        splits = min(self.splits, at_most or self.splits)
+        return holdout.run(compared, splits=splits, seed=self.seed, progress=self.progress)
 
     @cached_property
     def every_estimator(self) -> Trial:
         """The main trial, however few the rankings. It lacks a posterior that did not settle."""
         holdout = self.holdout()
         compared = estimators.with_controls(holdout)
-        try:
-            return self.run(holdout, compared | {"posterior": estimators.posterior_mean(holdout)})
-        except ConvergenceError:
-            return self.run(holdout, compared)
+        trial = holdout.run(compared, splits=self.splits, seed=self.seed)
+        with suppress(ConvergenceError):
+            pair = {"twin": compared["shrinkage_only"], "it": estimators.posterior_mean(holdout)}
+            short = self.run(holdout, pair, at_most=POSTERIOR_SPLITS).errors
+            trial.errors["posterior"] = short["it"].extended(
+                short["twin"], trial.errors["shrinkage_only"]
+            )
+        return trial
 
     @property
     def trial(self) -> Trial:

@@ -10,6 +10,10 @@ from scoring.mechanism.arrays import Floats
 SHUFFLES = 1999
 LEVEL = 0.05
 FEWEST_BLOCKS = 10
+ENOUGH_RANKINGS = (
+    f"at least {FEWEST_BLOCKS} authors who each ranked two or more reviewed papers, "
+    "counting each paper for one author only"
+)
 CELLS_PER_BATCH = 2**18
 
 

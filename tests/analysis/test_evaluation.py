@@ -182,7 +182,7 @@ def test_any_conference_gives_finite_figures_and_no_small_count(simulation, lost
         for name, style in table.columns.items():
             values = [x for x in map(value_of, table.column(name)) if x is not None]
             assert np.isfinite(values).all()
-            if style == "count" and table.key != "participation":
+            if style == "count" and table.key not in ("participation", "repeated_splits"):
                 assert min(values, default=5) >= 5
 
 

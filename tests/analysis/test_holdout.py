@@ -123,3 +123,15 @@ def test_a_lead_over_shuffled_rankings_is_seldom_claimed_for_random_ones():
         claims.append(holdout.run(compared, splits=20, seed=0).cut("own", beyond="shuffled").sign)
 
     assert np.count_nonzero(claims) <= 6
+
+
+def test_the_posteriors_short_run_gives_what_a_run_on_all_splits_would(tables):
+    study = Study(tables, 100, 0)
+    holdout = study.holdout()
+
+    compared = {"raw": estimators.raw, "posterior": estimators.posterior_mean(holdout)}
+    in_full = study.run(holdout, compared)
+
+    assert study.trial.cut("posterior").value == pytest.approx(
+        in_full.cut("posterior").value, abs=0.01
+    )

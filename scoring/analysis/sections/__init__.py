@@ -29,7 +29,7 @@ class Analysis:
 
 
 ANALYSES = (
-    Analysis("Summary", "The answer", summary.answer, 70),
+    Analysis("Summary", "The answer", summary.answer, 40),
     Analysis("Summary", "How to read this report", summary.reading_guide),
     Analysis("Summary", "What the report rests on", summary.participation),
     Analysis("Accuracy", "How close did each score come?", accuracy.errors),

@@ -179,17 +179,17 @@ def repeated_splits(study: Study) -> Body:
         raise UnavailableError("In some splits raw scores had no error, so there was none to cut.")
     rows: list[list[Cell]] = []
     for name, record in list(trial.errors.items())[1:]:
-        cut = 1 - record.by_split / raw
+        cut = 1 - record.by_split / raw[: len(record.by_split)]
         spread = np.quantile(cut, [0, 0.5, 1]).tolist()
-        rows.append([LABELS[name], *spread, float(np.mean(cut > 0))])
+        rows.append([LABELS[name], len(cut), *spread, float(np.mean(cut > 0))])
     return [
         "Each split shows a different random review of each paper. The spread below is how much a "
         "study with a single split could be swayed by that draw. It is not a margin of error, "
         "since all splits reuse the same reviews.",
         ResultTable(
             "repeated_splits",
-            f"{CUT}, over {study.splits:,} splits",
-            {"Score": "text"}
+            f"{CUT}, split by split",
+            {"Score": "text", "Splits": "count"}
             | percent_columns(["Lowest", "Median", "Highest", "Splits with a cut"]),
             rows,
         ),

@@ -118,40 +118,35 @@ def doubtful(study: Study, rankings: Rankings) -> dict[str, Bools]:
 
 def screening(study: Study) -> Body:
     holdout = study.judged(study.holdout())
-    compared, left_out = {"raw": estimators.raw}, {}
-    rules = {"None": np.zeros(len(holdout.rankings), dtype=bool)} | doubtful(
-        study, holdout.rankings
-    )
-    for rule, out in rules.items():
-        if rule == "None" or min(out.sum(), (~out).sum()) >= FEWEST_PEOPLE:
-            mechanism, left_out[rule] = Mechanism(holdout.rankings.select(~out)), int(out.sum())
-            compared[rule] = estimators.isotonic(mechanism)
-            compared[f"shuffled {rule}"] = estimators.shuffled(mechanism)
+    rules = doubtful(study, holdout.rankings)
+    usable = {r: out for r, out in rules.items() if min(out.sum(), (~out).sum()) >= FEWEST_PEOPLE}
     absent = Note(
         "A rule is shown only if it leaves out at least five rankings and keeps five. Rules on "
         "confidence and haste need the columns q_confidence and seconds_spent in responses.csv."
     )
-    if len(left_out) == 1:
+    if not usable:
         return [absent]
+    compared: dict[str, Estimator] = {"raw": estimators.raw}
+    for rule, out in {"None": np.zeros(len(holdout.rankings), dtype=bool), **usable}.items():
+        mechanism = Mechanism(holdout.rankings.select(~out))
+        compared[rule] = estimators.isotonic(mechanism)
+        compared[f"shuffled {rule}"] = estimators.shuffled(mechanism)
     trial = study.run(holdout, compared)
 
     def lead(rule: str) -> Floats:
         return trial.errors[f"shuffled {rule}"].squared - trial.errors[rule].squared
 
     rows: list[list[Cell]] = [["None", None, trial.cut("None"), None, None]]
-    for rule in list(left_out)[1:]:
+    for rule, out in usable.items():
         changes = trial.cut(rule, beyond="None"), trial.share_of_raw(lead(rule) - lead("None"))
-        rows.append([rule, left_out[rule], trial.cut(rule), *changes])
+        rows.append([rule, int(out.sum()), trial.cut(rule), *changes])
     helped = " and ".join(f"“{row[0]}”" for row in rows if sign_of(row[3]) > 0)
+    finding = f"leaving out {helped} helped" if helped else "no rule clearly helped"
     return [
-        (
-            f"Scores improved without the rankings under {helped}."
-            if helped
-            else "No rule for leaving rankings out clearly improved the scores."
-        )
-        + " Dropping any ranking loses some evening-out, so the last column shows how the lead "
-        "over shuffled rankings changed. All rules are judged on the same papers. None reads a review, "
-        "and none changes the committee's scores.",
+        f"Would scores be better without some rankings? Here {finding}. Dropping any ranking loses "
+        "some evening-out, so the last column shows how the lead over shuffled rankings changed. "
+        "All rules are judged on the same papers. None reads a review, and none changes the "
+        "committee's scores.",
         ResultTable(
             "screening",
             "Simple averaging when rankings are left out",
@@ -159,5 +154,5 @@ def screening(study: Study) -> Body:
             | percent_columns([CUT, "Change in the cut", "Change in the lead"]),
             rows,
         ),
-        *([absent] if len(left_out) < len(rules) else []),
+        *([absent] if len(usable) < len(rules) else []),
     ]

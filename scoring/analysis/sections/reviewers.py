@@ -63,8 +63,7 @@ def _held_out(study: Study, orders: Rankings) -> Body:
         "Shuffled rankings": estimators.shuffled(holdout.mechanism),
         "Shrinkage only": estimators.shrinkage(holdout),
     }
-    splits = min(study.splits, MOST_SPLITS)
-    trial = holdout.run(compared, splits=splits, seed=study.seed)
+    trial = study.run(holdout, compared, at_most=MOST_SPLITS)
     gain = trial.cut(f"{ORDERS}, fitted", beyond="Raw scores, fitted")
     rows: list[list[Cell]] = [
         ["Raw scores", None, trial.hit_rate("raw")],
@@ -73,8 +72,8 @@ def _held_out(study: Study, orders: Rankings) -> Body:
     return [
         "As the input that is fitted to authors' rankings, reviewers' orders did "
         f"{by_sign(gain, 'better than', 'worse than', 'about as well as')} raw scores. Two "
-        f"reviews of each paper are shown, in {splits} splits, and a reviewer's order omits the "
-        "papers for which their review is held out.",
+        f"reviews of each paper are shown, in up to {MOST_SPLITS} splits, and a reviewer's order "
+        "omits the papers for which their review is held out.",
         ResultTable(
             "reviewer_rankings",
             "Reviewers' orders in place of raw scores",

@@ -15,7 +15,7 @@ from scoring.analysis.results import (
 from scoring.analysis.samples import reportable
 from scoring.analysis.sections.shared import CONTROLLED, CUT, by_sign, cut_with_controls
 from scoring.analysis.study import Study
-from scoring.analysis.verdict import FEWEST_BLOCKS, SHUFFLES
+from scoring.analysis.verdict import ENOUGH_RANKINGS, SHUFFLES
 
 PICKS = f"Right picks for the top {TOP_SHARE:.0%}"
 ICML_CUTS = {"simple_averaging": 0.2348, "greedy": 0.2130, "multi_owner": 0.1938}
@@ -49,9 +49,8 @@ def answer(study: Study) -> Body:
     if study.verdict.answer == "too_few":
         return [
             *body,
-            f"A test needs at least {FEWEST_BLOCKS} authors who each put in order two or more "
-            "reviewed papers that are not counted for anyone else. With fewer, luck can look like "
-            "skill, and a figure could give away what one person said.",
+            f"A test needs {ENOUGH_RANKINGS}. With fewer, luck can look like skill, and a figure "
+            "could give away what one person said.",
             "This is no evidence against the rankings. The report leaves out what it cannot "
             "support, and says for each analysis what it would need.",
         ]
