@@ -73,9 +73,10 @@ class Harvest:
             for one, name, email, person in zip(papers, names, emails, people, strict=True)
         ]
         table = draft(
-            "authorships", sheet, paper_id=paper, author_id=authors, name=names, email=emails
+            "authorships", sheet, paper_id=papers, author_id=authors, name=names, email=emails
         )
         table = table.where(map(any, table.rows("name", "email"))).distinct("paper_id", "author_id")
+        table.headers[sheet.file, "paper_id"] = sheet.find(paper) or paper
         table.columns["position"] = running_numbers(table["paper_id"])
         self.add(table)
 

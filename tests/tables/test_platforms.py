@@ -202,3 +202,13 @@ def test_conflicts_are_not_taken_for_authors_or_reviews(name, content):
     assert {name: list(table.rows()) for name, table in tables.items()} == {
         "conflicts": [("4", "ana@example.org")]
     }
+
+
+def test_a_decimal_comma_inside_a_list_of_scores_is_no_separator():
+    assert scores(read("Paper;Scores\n1;6,5 | 7\n")) == [("1", 6.5), ("1", 7)]
+
+
+def test_authors_are_counted_through_two_spellings_of_a_paper_id():
+    reading = read(AUTHORS + "1,T,A,Q,a@example.org,X\n1.0,T,B,R,b@example.org,X\n")
+
+    assert list(reading.tables["authorships"].rows("paper_id", "position")) == [("1", 1), ("1", 2)]

@@ -221,8 +221,10 @@ def _one_review_a_row(sheet: Sheet, paper: str) -> Sheet:
                 numbered[2]
             ] = field.cells
         elif _holds_lists(field, sheet.decimal_comma):
-            separator = ";" if any(";" in cell for cell in field.cells) else r"[|,\n]"
-            lists = [re.split(separator, cell.strip("[]")) for cell in field.cells]
+            # A comma comes last: beside another separator, it marks decimals.
+            text = "".join(field.cells)
+            separator = next(mark for mark in (";", "|", "\n", ", ", ",") if mark in text)
+            lists = [cell.strip("[]").split(separator) for cell in field.cells]
             check_size(sheet.file, len(sheet), max(map(len, lists)))
             for slot, cells in enumerate(zip_longest(*lists, fillvalue=""), 1):
                 groups[name][str(slot)] = [cell.strip() for cell in cells]
