@@ -24,7 +24,7 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from surveys.accounts.models import User
-from surveys.conferences.batches import insert_rows
+from surveys.conferences.bulk import insert_rows
 from surveys.errors import OpenRankError
 from surveys.jobs.models import FilePart
 

@@ -10,6 +10,7 @@ COMMANDS = {
     "add-organizer": "Let someone create conferences, and print their sign-in link.",
     "backup": "Write everything stored to one file.",
     "convert": "Turn a review platform's export into canonical files.",
+    "demo": "Try OpenRank on two ready-made conferences.",
     "doctor": "Check the installation, and say how to fix it.",
     "evaluate": "Write the evidence report for a folder of canonical files.",
     "export": "Save a conference's report or anonymized rows.",

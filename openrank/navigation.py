@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
 from surveys.accounts.sessions import author_address
 from surveys.conferences.policy import Action
+from surveys.jobs.health import worker_is_alive
 
 MENU = [
     ("Overview", "conference", Action.VISIT),
@@ -46,6 +48,12 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
             for label, name, action in MENU
             if access.offers(action)
         ]
+        if access.offers(Action.ORGANIZE):
+            context["worker_is_dead"] = not worker_is_alive()
+            if settings.IS_DEMO:
+                links.append(
+                    ("Demo mail and files", reverse("demo", args=[access.conference.slug]))
+                )
         here = max((url for _, url in links if request.path.startswith(url)), key=len, default="")
         menu = [MenuItem(label, url, url == here) for label, url in links]
         context |= {"access": access, "conference": access.conference, "menu": menu}

@@ -16,6 +16,7 @@ _url = environment.public_url()
 
 PUBLIC_URL = _url.geturl()
 DEBUG = False
+IS_DEMO = False
 SECRET_KEY = env.str("SECRET_KEY", "") or environment.stored_secret_key(DATA_FOLDER)
 ALLOWED_HOSTS = [_url.hostname, "localhost", "127.0.0.1", "[::1]"]
 TRUSTED_PROXIES = env.list("OPENRANK_PROXIES", default=["127.0.0.1", "::1"])

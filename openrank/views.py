@@ -1,11 +1,16 @@
 """The pages from which everyone starts."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from openrank.checklist import checklist, next_step, tools
+from scoring.runs.status import current_run, latest_job
 from surveys.accounts.guards import for_staff, public
 from surveys.accounts.sessions import author_address
 from surveys.conferences.guards import requires, staff_user
+from surveys.conferences.models import Role
 from surveys.conferences.policy import Access, Action, conferences_of
 
 
@@ -26,4 +31,14 @@ def admin_home(request: HttpRequest) -> HttpResponse:
 
 @requires(Action.VISIT)
 def conference(request: HttpRequest, access: Access) -> HttpResponse:
-    return render(request, "conferences/overview.html")
+    context: dict[str, Any] = {
+        "roles": [role.label for role in Role if role in access.roles],
+        "tools": tools(access),
+    }
+    if access.offers(Action.MANAGE_ROLES):
+        steps = checklist(access)
+        context |= {"steps": steps, "next_step": next_step(steps)}
+    if access.offers(Action.ORGANIZE):
+        conference = access.conference
+        context |= {"scoring_job": latest_job(conference), "run": current_run(conference)}
+    return render(request, "conferences/overview.html", context)

@@ -8,9 +8,10 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
+from openrank.demo.filling import answer_round, grant_assigned_roles, load_tables
+from scoring.analysis.simulation import Simulation, simulate
 from surveys.accounts.models import User
 from surveys.accounts.sessions import AUTHOR_ADDRESS
-from surveys.conferences.batches import by_slot, switch_batches, write_batches
 from surveys.conferences.models import Conference, Declaration, Grant, Stage
 from surveys.conferences.policy import Access
 from surveys.conferences.stages import move_to
@@ -70,9 +71,7 @@ def table(name, *rows):
 
 def load(conference, *tables):
     """Put canonical tables in force, as a confirmed import does."""
-    pointers = write_batches(conference, by_slot({each.name: each for each in tables}))
-    with transaction.atomic():
-        switch_batches(conference, pointers)
+    load_tables(conference, {each.name: each for each in tables})
 
 
 def load_papers(conference, authors_by_paper):
@@ -142,3 +141,16 @@ def run_jobs():
     """Do a worker's part in this process, until no job is ready to run."""
     while job := runnable().first():
         run_job(job.pk)
+
+
+def make_simulated_conference(stage, *, mode="advisory", **options):
+    """Return a simulated conference in `stage`, with its jobs run, and its canonical tables."""
+    tables = simulate(Simulation(arms=mode == "randomized", **options))
+    conference = make_conference(mode=mode, lowest_score=0)
+    load_tables(conference, tables)
+    grant_assigned_roles(conference)
+    if stage != Stage.SETUP:
+        answer_round(make_round(conference), tables)
+        set_stage(conference, stage)
+    run_jobs()
+    return conference, tables

@@ -43,8 +43,7 @@ class Action(Enum):
     SEE_SCORES = "see scores"
     DIRECT_REVIEW = "direct review"  # The acceptance line and the emergency-reviewer plan.
     CHECK_AWARDS = "check awards"
-    READ_REPORT = "read report"
-    REQUEST_ROWS = "request rows"
+    ANALYSE = "analyse"
     RELEASE_ROWS = "release rows"
 
 
@@ -85,8 +84,7 @@ RULES = {
         needs_declaration=True,
         barred_role=Role.AWARD_COMMITTEE,
     ),
-    Action.READ_REPORT: Rule([Role.ANALYST], DECIDED),
-    Action.REQUEST_ROWS: Rule([Role.ANALYST], DECIDED, needs_declaration=True),
+    Action.ANALYSE: Rule([Role.ANALYST], DECIDED, needs_declaration=True),
     Action.RELEASE_ROWS: Rule([Role.PROGRAM_CHAIR], DECIDED),
 }
 
@@ -128,15 +126,23 @@ class Access:
 
     def refusal(self, action: Action) -> str | None:
         """Say why this user's roles do not offer `action` now, or return None if they do."""
-        rule = RULES[action]
+        if reason := self._lasting_refusal(RULES[action]):
+            return reason
+        if self.conference.stage not in RULES[action].stages:
+            return WHY_NOT_NOW[Stage(self.conference.stage)]
+        return None
+
+    def could_ever(self, action: Action) -> bool:
+        """Whether only the conference's stage can stand in the way."""
+        return self._lasting_refusal(RULES[action]) is None
+
+    def _lasting_refusal(self, rule: Rule) -> str | None:
         if self.roles.isdisjoint(rule.roles):
             return f"This needs the role of {' or '.join(role.label for role in rule.roles)}."
         if rule.barred_role in self.roles:
             return "Members of the award committee cannot see how authors placed their papers."
         if rule.is_committee_view and not self.conference.advises_committee:
             return "This conference collects rankings for research only. No chair sees them."
-        if self.conference.stage not in rule.stages:
-            return WHY_NOT_NOW[Stage(self.conference.stage)]
         return None
 
     def offers(self, action: Action) -> bool:

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from openrank.startup import open_installation
+from surveys.tables import replace_files
+
+
+@click.command()
+@click.option("--conference", "slug", required=True, help="The conference's short name.")
+@click.option("--as", "address", required=True, metavar="EMAIL", help="The analyst who asks.")
+@click.option(
+    "--kind",
+    type=click.Choice(["report", "coarsened", "full"]),
+    default="report",
+    show_default=True,
+    help="The report with its aggregate tables, or rows, which a program chair must release.",
+)
+@click.option("--again", is_flag=True, help="Build a new export, even if one of this kind exists.")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+def command(slug: str, address: str, kind: str, again: bool, out: Path) -> None:
+    """Build an export and save it as a zip file.
+
+    For rows, run it once to ask for them, and once more after their release.
+    """
+    open_installation()
+    from openrank.commands.acting import access_as, wait_for
+    from scoring.exports.operations import export_file, own_exports, request_export
+    from surveys.conferences.policy import Action
+
+    access = access_as(address, slug, Action.ANALYSE)
+    export = own_exports(access).filter(kind=kind, archive__isnull=False).first()
+    if again or export is None:
+        export = request_export(access, kind)
+        if export.job:
+            wait_for(export.job)
+        export.refresh_from_db()
+    replace_files(out.parent, {out.name: export_file(access, export).read()})
+    click.echo(f"Wrote {out}.", err=True)

@@ -1,0 +1,41 @@
+from django.db import models
+from django.utils import timezone
+
+from surveys.conferences.models import Conference
+from surveys.jobs.models import Job, StoredFile
+
+
+class Export(models.Model):
+    """A download built for one analyst, without their own and their co-authors' papers."""
+
+    class Kind(models.TextChoices):
+        REPORT = "report", "Report and aggregate tables"
+        COARSENED = "coarsened", "Coarsened rows"
+        FULL = "full", "Full rows"
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="exports")
+    kind = models.CharField(max_length=10, choices=Kind)
+    requested_by = models.EmailField()
+    requested_at = models.DateTimeField(default=timezone.now)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    archive = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
+    report = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
+    # A hash of who and what was left out. If that changes, the files may no longer be handed out.
+    exclusions = models.CharField(max_length=64, blank=True)
+    # The percentages that could be matched to public records.
+    papers_matched = models.IntegerField(null=True)
+    authors_matched = models.IntegerField(null=True)
+    released_by = models.EmailField(blank=True)
+    released_at = models.DateTimeField(null=True)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.kind != self.Kind.REPORT
+
+    @property
+    def is_built(self) -> bool:
+        return self.archive_id is not None
+
+    @property
+    def awaits_release(self) -> bool:
+        return self.has_rows and self.is_built and self.released_at is None

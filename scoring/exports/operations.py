@@ -1,0 +1,90 @@
+"""Requesting, releasing and downloading an export."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from scoring.exports.models import Export
+from scoring.exports.source import Exclusions
+from surveys.accounts.models import User
+from surveys.conferences.policy import Access, Action, Denied
+from surveys.errors import OpenRankError
+from surveys.jobs.files import delete_files
+from surveys.jobs.models import Job, StoredFile
+from surveys.jobs.queue import enqueue
+from surveys.jobs.work import Work
+
+
+def own_exports(access: Access) -> QuerySet[Export]:
+    """An export leaves out its requester's circle, so it serves nobody else."""
+    access.require(Action.ANALYSE)
+    mine = access.conference.exports.filter(requested_by=access.address)
+    return mine.select_related("job", "archive").order_by("-pk")
+
+
+def row_exports(access: Access) -> QuerySet[Export]:
+    """Return the built row-level exports, for program chairs to release or look back on."""
+    access.require(Action.RELEASE_ROWS)
+    built = access.conference.exports.filter(archive__isnull=False)
+    return built.exclude(kind=Export.Kind.REPORT).order_by("-pk")
+
+
+@transaction.atomic
+def request_export(access: Access, kind: str) -> Export:
+    """Queue an export. Once built, it replaces the requester's earlier one of that kind."""
+    conference = access.conference
+    conference.lock()
+    if running := own_exports(access).filter(kind=kind, job__state__in=Job.UNFINISHED).first():
+        return running
+    export = Export.objects.create(conference=conference, kind=kind, requested_by=access.address)
+    export.job = enqueue(
+        build_export,
+        f"Export: {export.get_kind_display().lower()}",
+        conference_id=conference.pk,
+        lane="exports",  # One at a time, which leaves a worker free for mail and scoring.
+        export_id=export.pk,
+    )
+    export.save(update_fields=["job"])
+    access.audit("export requested", _name(export))
+    return export
+
+
+def build_export(work: Work, export_id: int) -> None:
+    from scoring.exports.build import build  # SciPy and matplotlib stay out of the web server.
+
+    export = Export.objects.get(pk=export_id)
+    access = Access(User.objects.for_address(export.requested_by), export.conference)
+    earlier = own_exports(access).filter(kind=export.kind, pk__lt=export.pk)
+    build(work, export, access)
+    for file in ("archive", "report"):
+        delete_files(StoredFile.objects.filter(pk__in=list(earlier.values_list(file, flat=True))))
+    earlier.delete()
+
+
+@transaction.atomic
+def release_export(access: Access, export: Export) -> None:
+    waiting = row_exports(access).filter(pk=export.pk, released_at=None)
+    access.require_second_person(export.requested_by)
+    if not waiting.update(released_by=access.address, released_at=timezone.now()):
+        raise OpenRankError("This export is not waiting for release.")
+    access.audit("export released", f"{_name(export)}, for {export.requested_by}")
+    export.refresh_from_db()
+
+
+def export_file(access: Access, export: Export, *, report_only: bool = False) -> StoredFile:
+    """Return the archive, or the report inside it, and log the download."""
+    if not own_exports(access).filter(pk=export.pk).exists():
+        raise Denied("An export can be downloaded only by the analyst who asked for it.")
+    file = export.report if report_only else export.archive
+    if file is None:
+        raise Denied("This export has not been built yet.")
+    if export.awaits_release:
+        raise Denied("A program chair other than you must release this export first.")
+    if export.exclusions != Exclusions.of(access).digest():
+        raise Denied("What must be left out has changed since this was built. Request it again.")
+    access.audit("report read" if report_only else "export downloaded", _name(export))
+    return file
+
+
+def _name(export: Export) -> str:
+    return f"{export.get_kind_display()}, number {export.pk}"

@@ -1,0 +1,231 @@
+import io
+import json
+import re
+import zipfile
+from collections import Counter
+from random import Random
+
+import pandas
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from openrank.cli import main
+from openrank.demo.inventing import completed
+from scoring.exports.coarsening import coarsen
+from scoring.exports.matching import match_coarsened, match_full
+from scoring.exports.models import Export
+from scoring.exports.operations import export_file, release_export, request_export
+from scoring.exports.pseudonyms import pseudonymize
+from scoring.exports.source import Exclusions, source_tables
+from surveys.conferences.deletion import start_due_deletions
+from surveys.conferences.models import Conference
+from surveys.conferences.policy import Denied
+from surveys.jobs.models import FilePart
+from surveys.rounds.models import Response
+from surveys.tables import read_folder
+from tests.factories import (
+    days,
+    load,
+    load_papers,
+    load_reviews,
+    make_response,
+    make_round,
+    make_simulated_conference,
+    make_staff,
+    run_jobs,
+    set_stage,
+    staff_client,
+    table,
+)
+from tests.paths import ICLR
+from tests.servers import sign_in
+
+ADA, BEN, CY, DEE = (f"{name}@example.org" for name in ("ada", "ben", "cy", "dee"))
+
+
+@pytest.fixture
+def small(conference):
+    """Ada writes with Ben, who writes with Cy. Dee stands apart."""
+    load_papers(
+        conference,
+        {"ab": [ADA, BEN], "bc": [BEN, CY], "c1": [CY], "c2": [CY], "d1": [DEE], "d2": [DEE]},
+    )
+    load_reviews(conference, {p: [-2, 1, 3] for p in ("ab", "bc", "c1", "c2", "d1", "d2")})
+    first = make_round(conference)
+    make_response(first, BEN, [["ab"], ["bc"]])
+    make_response(first, CY, [["c1"], ["bc"], ["c2"]])
+    make_response(first, DEE, [["d1", "d2"]])
+    set_stage(conference, "decided")
+    return conference
+
+
+def built(analyst, kind):
+    export = request_export(analyst, kind)
+    run_jobs()
+    export.refresh_from_db()
+    assert export.job.state == "done", export.job.message
+    return export
+
+
+def released_files(analyst, kind):
+    export = built(analyst, kind)
+    release_export(make_staff(analyst.conference, "pc"), export)
+    return zipfile.ZipFile(io.BytesIO(export_file(analyst, export).read()))
+
+
+def test_an_export_leaves_out_the_analysts_circle_and_shows_no_gap_where_it_stood(small):
+    analyst = make_staff(small, "analyst", declared=[ADA])
+
+    tables = source_tables(analyst, Exclusions.of(analyst))
+
+    assert sorted(tables["rankings"].rows("author_id", "paper_id", "rank")) == [
+        (CY, "c1", 1),
+        (CY, "c2", 2),
+        (DEE, "d1", 1),
+        (DEE, "d2", 1),
+    ]
+    assert sorted(tables["responses"]["author_id"]) == [CY, DEE]
+    assert set(tables["reviews"]["paper_id"]) == {"c1", "c2", "d1", "d2"}
+
+
+def test_leaving_the_research_data_withdraws_built_exports_and_stays_out_of_new_ones(small):
+    analyst = make_staff(small, "analyst")
+    export = built(analyst, "report")
+
+    Response.objects.filter(address=DEE).update(left_research=True)
+
+    with pytest.raises(Denied, match="Request it again"):
+        export_file(analyst, export)
+    tables = source_tables(analyst, Exclusions.of(analyst))
+    assert not any(DEE in each["author_id"] for each in tables.values())
+
+
+def test_rows_need_release_by_a_second_person_and_go_only_to_the_requester(small):
+    analyst = make_staff(small, "analyst", "pc", declared=["alias@example.org"])
+    export = built(analyst, "coarsened")
+
+    with pytest.raises(Denied, match="must release"):
+        export_file(analyst, export)
+    for same_person in (analyst, make_staff(small, "pc", address="alias@example.org")):
+        with pytest.raises(Denied, match="other than the requester"):
+            release_export(same_person, export)
+    release_export(make_staff(small, "pc"), export)
+
+    assert export_file(analyst, export).size > 0
+    with pytest.raises(Denied, match="only by the analyst who asked"):
+        export_file(make_staff(small, "analyst"), export)
+    events = set(small.audit_log.values_list("event", flat=True))
+    assert {"export requested", "export released", "export downloaded"} <= events
+
+
+def test_no_cell_is_a_formula_while_accents_and_negative_scores_survive(small):
+    load(small, table("decisions", {"paper_id": "d1", "decision": "=Accepté", "accepted": True}))
+
+    files = released_files(make_staff(small, "analyst"), "full")
+
+    assert list(pandas.read_csv(files.open("decisions.csv")).decision) == ["'=Accepté"]
+    assert set(pandas.read_csv(files.open("reviews.csv")).score) == {-2, 1, 3}
+
+
+@pytest.mark.parametrize("kind", ["coarsened", "full"])
+def test_rows_name_nobody_and_reproduce_their_own_report(db, tmp_path, kind):
+    conference, given = make_simulated_conference("decided", papers=80, response_rate=0.8)
+
+    files = released_files(make_staff(conference, "analyst"), kind)
+
+    everything = "".join(files.read(name).decode() for name in files.namelist())
+    assert "example.org" not in everything
+    assert conference.name not in everything
+    assert not any(title in everything for title in given["submissions"]["title"])
+    rows = "".join(files.read(name).decode() for name in files.namelist() if "/" not in name)
+    assert not re.search(r"\bP\d+\b|\d{4}-\d\d-\d\d", rows)
+    for resource in json.loads(files.read("datapackage.json"))["resources"]:
+        described = [field["name"] for field in resource["schema"]["fields"]]
+        assert list(pandas.read_csv(files.open(resource["path"])).columns) == described
+
+    files.extractall(tmp_path / "export")
+    CliRunner().invoke(main, ["evaluate", f"{tmp_path}/export", "--out", f"{tmp_path}/again"])
+    shipped = [name for name in files.namelist() if name.startswith("report/")]
+    assert len(shipped) > 10
+    for name in set(shipped) - {"report/report.html"}:
+        assert (tmp_path / "again" / name.removeprefix("report/")).read_bytes() == files.read(name)
+
+
+def test_pseudonyms_are_fresh_and_only_rankings_keep_their_order():
+    papers = [f"p{number}" for number in range(30)]
+    tables = {
+        "reviews": table("reviews", *({"paper_id": p, "score": n} for n, p in enumerate(papers))),
+        "rankings": table(
+            "rankings",
+            *({"author_id": p, "paper_id": p, "rank": 1, "round": 1} for p in papers),
+        ),
+    }
+
+    once, again = (pseudonymize(tables, Random(seed), paper_answers=()) for seed in (1, 2))
+
+    assert once["reviews"]["paper_id"] == sorted(once["reviews"]["paper_id"])
+    assert once["reviews"]["score"] != again["reviews"]["score"]
+    score_of = dict(once["reviews"].rows("paper_id", "score"))
+    assert [score_of[paper] for paper in once["rankings"]["paper_id"]] == list(range(30))
+
+
+def test_coarsening_takes_iclr_from_nearly_all_matched_to_nearly_none():
+    real = completed(read_folder(ICLR))
+
+    coarse = coarsen(real, Random(0))
+
+    assert match_full(real).authors > 0.95
+    assert match_coarsened(coarse, real).authors < 0.01
+    assert max(Counter(coarse["rankings"]["author_id"]).values()) == 3
+    assert max(Counter(coarse["rankings"]["paper_id"]).values()) == 1
+
+
+def test_the_match_finds_an_author_by_rare_scores_but_not_one_of_two_alike():
+    scores = {"a1": 1, "a2": 9, "b1": 5, "b2": 6, "c1": 5, "c2": 6}
+    links = [{"paper_id": p, "author_id": p[0], "position": 1, "rank": 1} for p in scores]
+    real = {
+        "reviews": table("reviews", *({"paper_id": p, "score": s} for p, s in scores.items())),
+        "authorships": table("authorships", *links),
+        "rankings": table("rankings", *links[:4]),
+    }
+
+    for matches in (match_full(real), match_coarsened(coarsen(real, Random(0)), real)):
+        assert (matches.authors, matches.papers) == (1 / 2, 2 / 6)
+
+
+def test_a_new_export_replaces_the_old_and_the_deletion_date_removes_it(small):
+    analyst = make_staff(small, "analyst")
+    built(analyst, "report")
+    newer = built(analyst, "report")
+    assert (Export.objects.get(), FilePart.objects.count()) == (newer, 2)
+
+    Conference.objects.update(deletion_date=days(0).date())
+    start_due_deletions()
+    run_jobs()
+
+    assert (Export.objects.count(), FilePart.objects.count()) == (0, 0)
+
+
+@pytest.mark.browser
+def test_an_analyst_downloads_both_exports(site, worker, new_page):
+    conference, _ = make_simulated_conference("decided", papers=30)
+    analyst, chair = new_page(), new_page()
+    for page, role in ((analyst, "analyst"), (chair, "pc")):
+        sign_in(page, site, staff_client(make_staff(conference, role)))
+    analyst.goto(f"{site}/admin/{conference.slug}/exports/")
+
+    analyst.get_by_role("button", name="Build the report").click()
+    analyst.get_by_role("button", name="Request the rows").click()
+    expect(analyst.get_by_text("Waiting for release")).to_be_visible(timeout=120_000)
+    chair.goto(f"{site}/admin/{conference.slug}/releases/")
+    expect(chair.get_by_text(re.compile(r"\d+% of the authors"))).to_be_visible()
+    chair.get_by_role("button", name="Release it").click()
+    analyst.reload()
+
+    for link, member in (("Download report", "report.html"), ("Download coarse", "rankings.csv")):
+        with analyst.expect_download() as download:
+            analyst.get_by_role("link", name=link).click()
+        assert member in zipfile.ZipFile(download.value.path()).namelist()
+    analyst.get_by_role("link", name="Read the report").click()
+    expect(analyst.get_by_role("heading", level=1)).to_be_visible()
