@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from openrank.commands.convert import _pairs
 from openrank.startup import open_installation
 from surveys.errors import OpenRankError
 from surveys.tables.questions import OpenQuestionsError, Question
@@ -19,7 +20,14 @@ if TYPE_CHECKING:
 @click.option("--conference", "slug", required=True, help="The conference's short name.")
 @click.option("--as", "address", required=True, help="The organizer in whose name this is done.")
 @click.option("--phase", type=click.Choice(PHASES), help="For reviews that name no phase.")
-@click.option("--answer", "answers", multiple=True, metavar="KEY=VALUE", help="Answer a question.")
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_pairs,
+    help="Answer a question.",
+)
 @click.option("--keep-omitted", is_flag=True, help="Leave papers that FILES omit as they are.")
 @click.option("--undo", is_flag=True, help="Undo the last import, in place of FILES.")
 @click.option("--yes", is_flag=True, help="Confirm without being asked.")
@@ -28,7 +36,7 @@ def command(
     slug: str,
     address: str,
     phase: str | None,
-    answers: tuple[str, ...],
+    answers: dict[str, str],
     keep_omitted: bool,
     undo: bool,
     yes: bool,
@@ -36,8 +44,6 @@ def command(
     """Import FILES into a conference: show a preview, then apply it once you confirm."""
     if undo == bool(files):
         raise click.UsageError("Give either the files to import or --undo.")
-    if any("=" not in answer for answer in answers):
-        raise click.BadParameter("An answer has the form KEY=VALUE.", param_hint="--answer")
     open_installation()
     from django.core.files import File
 
@@ -53,7 +59,7 @@ def command(
             access,
             [File(opened.enter_context(path.open("rb")), path.name) for path in files],
             phase=phase or "",
-            answers=dict(answer.split("=", 1) for answer in answers),
+            answers=answers,
             is_partial=keep_omitted,
         )
     return _see_through(access, record, yes)

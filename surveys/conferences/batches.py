@@ -41,6 +41,7 @@ __all__ = [
     "delete_rows",
     "insert_rows",
     "model_of",
+    "pointers_after",
     "review_slot",
     "stored_table",
     "switch_batches",
@@ -87,10 +88,14 @@ def write_batches(conference: Conference, tables: Mapping[str, Table]) -> dict[s
 def switch_batches(conference: Conference, pointers: Mapping[str, int | None]) -> None:
     """Put batches in force, inside a transaction. None empties a slot."""
     conference.lock()
-    merged = conference.batches | dict(pointers)
-    conference.batches = {slot: batch for slot, batch in merged.items() if batch is not None}
+    conference.batches = pointers_after(conference, pointers)
     conference.save(update_fields=["batches"])
     tables_changed.send(sender=None, conference=conference, slots=set(pointers))
+
+
+def pointers_after(conference: Conference, pointers: Mapping[str, int | None]) -> dict[str, int]:
+    merged = conference.batches | dict(pointers)
+    return {slot: batch for slot, batch in merged.items() if batch is not None}
 
 
 def delete_batches(batches: models.QuerySet[Batch]) -> None:

@@ -32,7 +32,7 @@ def merge_people(access: Access, alias: str, person: str) -> Merge:
     # A merge never points at an alias, so those who pointed at this one follow it.
     conference.merges.filter(person=alias).update(person=person)
     merge = Merge.objects.create(conference=conference, alias=alias, person=person)
-    reapply_merges(conference, before)
+    reapply_merges(conference, conference.batches, before)
     access.audit("people merged", f"{alias} into {person}")
     people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=False)
     return merge
@@ -50,7 +50,7 @@ def undo_merge(access: Access, merge: Merge) -> None:
     access.require_may_give(alias)
     access.require_may_give(person)
     conference.merges.filter(alias=alias).delete()
-    reapply_merges(conference, before)
+    reapply_merges(conference, conference.batches, before)
     access.audit("merge undone", f"{alias} out of {person}")
     people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=True)
 
@@ -59,13 +59,15 @@ def merges_of(conference: Conference) -> dict[str, str]:
     return dict(conference.merges.values_list("alias", "person"))
 
 
-def reapply_merges(conference: Conference, reflected: Mapping[str, str]) -> None:
-    """Bring the rows in force, which reflect other merges, up to the conference's own."""
+def reapply_merges(
+    conference: Conference, pointers: dict[str, int], reflected: Mapping[str, str]
+) -> None:
+    """Bring the rows of these batches, which reflect other merges, up to the conference's own."""
     merges = merges_of(conference)
     affected = {name for pair in merges.items() ^ reflected.items() for name in pair}
     if affected:
-        _rename_rows(conference, affected, merges)
-        _derive_authors_again(conference, affected)
+        _rename_rows(pointers, affected, merges)
+        _derive_authors_again(pointers, affected)
 
 
 def as_person(typed: str) -> str:
@@ -92,9 +94,9 @@ def _check(conference: Conference, alias: str, person: str) -> None:
         require_address(person)
 
 
-def _rename_rows(conference: Conference, people: Collection[str], merges: dict[str, str]) -> None:
+def _rename_rows(pointers: dict[str, int], people: Collection[str], merges: dict[str, str]) -> None:
     for model in (Authorship, Assignment):
-        rows = model.objects.current(conference).filter(person__in=people)
+        rows = model.objects.among(pointers).filter(person__in=people)
         moving = defaultdict(list)
         for pk, imported_as, person in rows.values_list("pk", "imported_as", "person"):
             if (wanted := merges.get(imported_as, imported_as)) != person:
@@ -103,13 +105,13 @@ def _rename_rows(conference: Conference, people: Collection[str], merges: dict[s
             model.objects.filter(pk__in=pks).update(person=person)
 
 
-def _derive_authors_again(conference: Conference, people: Collection[str]) -> None:
-    batch = conference.batches.get("authors")
+def _derive_authors_again(pointers: dict[str, int], people: Collection[str]) -> None:
+    batch = pointers.get("authors")
     if batch is None:
         return
     authors = Author.objects.filter(batch=batch)
     outdated = authors.filter(person__in=people)
-    columns = author_columns(conference.batches, people)
+    columns = author_columns(pointers, people)
     keys = {*outdated.values_list("name_key", flat=True), *columns["name_key"]} - {""}
     outdated.delete()
     insert_rows(Author, ["batch_id", *columns], zip(repeat(batch), *columns.values()))

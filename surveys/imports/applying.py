@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.utils import timezone
 
-from surveys.conferences.batches import switch_batches
+from surveys.conferences.batches import pointers_after, switch_batches
 from surveys.conferences.models import Conference, Stage
 from surveys.conferences.people import merges_of, reapply_merges
 from surveys.conferences.policy import Access, Action
@@ -41,6 +41,7 @@ def apply_import(work: Work, import_id: int, confirmed_by: str) -> None:
         _switch(access, record, record.staged)
         record.state, record.applied_at = Import.State.APPLIED, timezone.now()
         record.save()
+        _remember_answers(record)
         access.audit("import applied", summary(record))
         queue_pruning(conference)
 
@@ -84,7 +85,17 @@ def summary(record: Import) -> str:
 
 
 def _switch(access: Access, record: Import, pointers: Mapping[str, int | None]) -> None:
+    conference = access.conference
+    reapply_merges(conference, pointers_after(conference, pointers), record.merges)
+    record.merges = merges_of(conference)
     require_no_gain_for_self(access, pointers)
-    switch_batches(access.conference, pointers)
-    reapply_merges(access.conference, record.merges)
-    record.merges = merges_of(access.conference)
+    switch_batches(conference, pointers)
+
+
+def _remember_answers(record: Import) -> None:
+    """Keep the answers that came with the files. Those given to a question are kept already."""
+    for key in record.answers.keys() & set(record.answers_used):
+        value = record.answers[key]
+        record.conference.import_answers.update_or_create(
+            key=key, defaults={"value": value, "prompt": key, "label": value}
+        )

@@ -71,10 +71,11 @@ def _paper_ids(conference: Conference, names: Collection[str]) -> set[str]:
     _require_within_limit(len(names))
     papers = Submission.objects.current(conference)
     found = set(papers.filter(paper_id__in=names).values_list("paper_id", flat=True))
-    numbers = set(names) - found
+    others = set(names) - found
+    numbers = [int(name) for name in others if name.isdecimal() and len(name) < 10]
     numbered = list(papers.filter(number__in=numbers).values_list("number", "paper_id"))
-    by_number = dict(numbered)
-    if unknown := ", ".join(map(quoted, sorted(numbers - by_number.keys()))):
+    by_number = {str(number): paper for number, paper in numbered}
+    if unknown := ", ".join(map(quoted, sorted(others - by_number.keys()))):
         raise OpenRankError(f"No paper has the id or number {unknown}. Check the submissions.")
     if len(by_number) < len(numbered):
         raise OpenRankError("Several papers share one of these numbers. Use their ids.")

@@ -25,6 +25,7 @@ CARRIED_BY = {
     "conflicts": ("paper_id", "person_id"),
     "reviewer_rankings": ("ranking_id",),
 }
+MEANINGFUL_WHEN_BLANK = ("status", "accepted")
 
 
 class Combination:
@@ -70,7 +71,6 @@ class Combination:
         listed = set(new["paper_id"])
         is_back = set() if given.has("status") else self.presumed_withdrawn & listed
         self.presumed_withdrawn -= listed
-        new.columns["number"] = [None if n is None else str(n) for n in new["number"]]
         new.columns["status"] = [
             SUBMITTED if paper in is_back else status or SUBMITTED
             for paper, status in new.rows("paper_id", "status")
@@ -121,7 +121,7 @@ def _completed(given: Table, old: Table | None) -> Table:
     """Give a table every stored column, filling those it lacks from what is already known."""
     names = [field.name for field in canonical_fields(model_of(given.name))]
     columns = {name: given[name] for name in names}
-    lacking = [name for name in names if old and not given.has(name) and _has_values(old[name])]
+    lacking = [name for name in names if old and _lacks(given, name) and _has_values(old[name])]
     if old and lacking:
         key = CARRIED_BY[given.name]
         places = {values: index for index, values in enumerate(old.rows(*key))}
@@ -130,6 +130,11 @@ def _completed(given: Table, old: Table | None) -> Table:
             known = old[name]
             columns[name] = [None if index is None else known[index] for index in found]
     return Table(given.name, columns)
+
+
+def _lacks(table: Table, column: str) -> bool:
+    is_blank = column not in MEANINGFUL_WHEN_BLANK and not _has_values(table[column])
+    return is_blank or not table.has(column)
 
 
 def _has_values(cells: list[object]) -> bool:

@@ -57,9 +57,9 @@ def discard_abandoned() -> None:
 def _unused_batches(conference: Conference) -> QuerySet[Batch]:
     needed = [conference.batches, conference.batches_at_close]
     needed += conference.imports.filter(state__in=Import.OPEN).values_list("staged", flat=True)
-    latest = latest_in_history(conference)
-    if latest and latest.state == Import.State.APPLIED:
-        needed.append(latest.replaced)
+    if latest := latest_in_history(conference):
+        # For its undo and, after one, for a job that is still reading what was in force.
+        needed += [latest.replaced, latest.staged]
     kept = {batch for pointers in needed for batch in pointers.values() if batch}
     return Batch.objects.filter(conference=conference).exclude(pk__in=kept)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from surveys.accounts.models import User
-from surveys.conferences.batches import review_slot
+from surveys.conferences.batches import pointers_after, review_slot
 from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Phase, Role
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
@@ -52,7 +52,7 @@ def require_not_overtaken(record: Import, slots: set[str]) -> None:
 def require_no_gain_for_self(access: Access, pointers: Mapping[str, int | None]) -> None:
     """Refuse a switch that gives papers to whoever makes it, or lifts one of their conflicts."""
     conference = access.conference
-    after = {slot: batch for slot, batch in {**conference.batches, **pointers}.items() if batch}
+    after = pointers_after(conference, pointers)
     chaired, authored, conflicted = _own_rows(access, conference.batches)
     will_chair, will_author, will_conflict = _own_rows(access, after)
     if will_chair - chaired or will_author != authored or conflicted - will_conflict:

@@ -1,0 +1,56 @@
+"""An organizer's steps, with the worker's part done in this process."""
+
+from django.core.files.base import ContentFile
+
+from surveys.conferences.batches import stored_table
+from surveys.imports.operations import confirm_import, start_import
+from tests.factories import run_jobs
+
+PAPERS = {
+    "submissions": "paper_id,title,number\np1,First,1\np2,Second,2\np3,Third,3\n",
+    "authorships": "paper_id,author_id,position,name\n"
+    "p1,ada@example.org,1,Ada Quill\n"
+    "p2,ADA@example.org,1,Ada Quill\n"
+    "p2,ben@example.org,2,Ben Moss\n"
+    'p3,quill@example.net,1,"QUILL, Adà R."\n'
+    "p3,~Cy_Fenn1,2,Cy Fenn\n",
+}
+REVIEWS = "paper_id,review_id,score,confidence\np1,a,8,4\np1,b,6,3\np2,c,3,2\np3,d,5,\n"
+
+
+def as_files(texts):
+    return [ContentFile(text.encode(), f"{name}.csv") for name, text in texts.items()]
+
+
+def settle(access, record):
+    run_jobs()
+    access.conference.refresh_from_db()
+    return access.conference.imports.get(pk=record.pk)
+
+
+def preview(access, *, phase="pre_rebuttal", is_partial=False, answers=None, **texts):
+    files = as_files(texts)
+    record = start_import(access, files, phase=phase, is_partial=is_partial, answers=answers)
+    return settle(access, record)
+
+
+def confirm(access, record):
+    confirm_import(access, record, record.revision)
+    return settle(access, record)
+
+
+def apply(access, **options):
+    record = preview(access, **options)
+    assert record.status == "preview", record.problems or record.job.message
+    record = confirm(access, record)
+    assert record.status == "applied", record.job.message
+    return record
+
+
+def held(conference, slot, *columns):
+    table = stored_table(conference.batches, slot)
+    return sorted(table.rows(*columns)) if table else []
+
+
+def counts(record):
+    return {c["slot"]: (c["added"], c["changed"], c["removed"]) for c in record.changes}
