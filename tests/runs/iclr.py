@@ -16,17 +16,22 @@ def load_iclr(conference, *more_tables):
     """Load ICLR 2023 with its simulated rankings, close the round and score it."""
     tables = iclr_tables()
     load(conference, *tables.values(), *more_tables)
+    close_with_rankings(conference, tables["rankings"])
+    run_jobs()
+
+
+def close_with_rankings(conference, rankings):
     tiers = defaultdict(lambda: defaultdict(list))
-    for author, paper, rank in tables["rankings"].rows("author_id", "paper_id", "rank"):
-        tiers[author][rank].append(paper)
-    # The expected scores break draws by file order, so the lottery must come out the same way.
-    addresses = sorted(
-        (f"ranker{n}@example.org" for n in range(len(tiers))), key=conference.lottery
-    )
+    for author, paper, rank, number in rankings.rows("author_id", "paper_id", "rank", "round"):
+        if number != 2:
+            tiers[author][rank].append(paper)
+    # Offline, file order breaks draws between blocks. The lottery must come out the same way.
+    addresses = [f"ranker{n}@example.org" for n in range(len(tiers))]
     round_ = make_round(conference)
     Response.objects.bulk_create(
         Response(round=round_, address=address, arm="advisory", tiers=[t[r] for r in sorted(t)])
-        for address, t in zip(addresses, tiers.values(), strict=True)
+        for address, t in zip(
+            sorted(addresses, key=conference.lottery), tiers.values(), strict=True
+        )
     )
     set_stage(conference, "review")
-    run_jobs()
