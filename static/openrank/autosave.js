@@ -13,7 +13,7 @@ export async function post(url, form, options) {
   try {
     const reply = await fetch(url, {
       method: "POST", body, headers: { Accept: "application/json" },
-      signal: AbortSignal.timeout(TIMEOUT), ...options,
+      signal: AbortSignal.timeout?.(TIMEOUT), ...options,
     });
     return { ...(await reply.json().catch(() => ({}))), status: reply.status };
   } catch {

@@ -5,6 +5,7 @@ import { place, targets, tierOf } from "./ranking-moves.js";
 const byId = (id) => document.getElementById(id);
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const joined = (words) => new Intl.ListFormat("en").format(words);
+const named = (labels) => `${labels.length > 1 ? "papers" : "paper"} ${joined(labels)}`;
 const KEYS = { ArrowUp: "up", ArrowDown: "down", Delete: "unrank", Backspace: "unrank" };
 const SHIFTED_KEYS = { ArrowUp: "tieAbove", ArrowDown: "tieBelow" };
 
@@ -41,7 +42,7 @@ export function enhanceRanking(form) {
     const at = tierOf(ranking, card);
     if (at < 0) return "not ranked";
     const others = ranking[at].filter((other) => other !== card).map(label);
-    const tie = others.length > 3 ? `${others.length} papers` : `paper ${joined(others)}`;
+    const tie = others.length > 3 ? `${others.length} papers` : named(others);
     return `rank ${at + 1}${others.length ? `, tied with ${tie}` : ""}`;
   }
 
@@ -79,8 +80,7 @@ export function enhanceRanking(form) {
       `Your ranking, best first: ${tiers.map(inWords).join("; then ")}.`;
   }
 
-  const inWords = (tier) =>
-    tier.length > 1 ? `papers ${joined(tier.map(label))}, tied` : `paper ${label(tier[0])}`;
+  const inWords = (tier) => named(tier.map(label)) + (tier.length > 1 ? ", tied" : "");
 
   function drawMoves() {
     moves.hidden = !selected;

@@ -11,6 +11,8 @@ from surveys.rounds.participants import Participant
 from surveys.rounds.questions import Audience, Kind
 from surveys.rounds.reports import LONGEST_NOTE
 
+MISSING, NOT_MINE = "missing", "not mine "
+
 
 def _zone_choices() -> list[tuple[str, str]]:
     places = sorted(zone for zone in time_zones() if "/" in zone and not zone.startswith("Etc/"))
@@ -69,7 +71,7 @@ class QuestionForm(forms.Form):
 
 
 class ReportForm(forms.Form):
-    paper_id = forms.ChoiceField(label="What is wrong?", required=False, widget=forms.RadioSelect)
+    problem = forms.ChoiceField(label="What is wrong?", widget=forms.RadioSelect)
     note = forms.CharField(
         label="Number or title of the missing paper, or a note",
         required=False,
@@ -79,10 +81,16 @@ class ReportForm(forms.Form):
 
     def __init__(self, participant: Participant, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["paper_id"].choices = [  # type: ignore[attr-defined]
-            ("", "One of my papers is missing"),
+        self.fields["problem"].choices = [  # type: ignore[attr-defined]
+            (MISSING, "One of my papers is missing"),
             *(
-                (paper.paper_id, f"Paper {paper.label} is not mine: {paper.title}")
+                (NOT_MINE + paper.paper_id, f"Paper {paper.label} is not mine: {paper.title}")
                 for paper in participant.papers.values()
             ),
         ]
+
+    @property
+    def paper_id(self) -> str:
+        """The paper that is not the author's, or "" if one is missing."""
+        problem = self.cleaned_data["problem"]
+        return "" if problem == MISSING else problem.removeprefix(NOT_MINE)

@@ -11,7 +11,6 @@ from surveys.rounds.models import Draft, Response
 from surveys.rounds.participants import Paper, Participant
 from surveys.rounds.questions import Kind
 from surveys.rounds.reports import own_reports
-from surveys.rounds.signals import research_left
 from surveys.rounds.storage import Closed, authors_turn, delete_draft, stored_response
 
 
@@ -119,7 +118,6 @@ def leave_research(participant: Participant) -> None:
         if not own.update(left_research=True):
             raise OpenRankError("You have submitted nothing, so the research data has none of it.")
         Draft.objects.filter(round__conference=conference, address=address).delete()
-        research_left.send(sender=None, conference=conference)
 
 
 def _own(address: str) -> Q:

@@ -1,6 +1,5 @@
 """Saving a draft and submitting a response: the two things that happen in a rush."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -188,7 +187,7 @@ def _ranking_problems(participant: Participant, tiers: Tiers) -> dict[str, str]:
     elif not all(tiers):
         problem = "Each rank needs at least one paper."
     elif participant.ranks_papers and len(placed) < len(papers):
-        missing = ", ".join(paper.label for paper in papers.values() if paper[0] not in placed)
+        missing = ", ".join(papers[paper].label for paper in papers if paper not in placed)
         problem = f"Give every paper a rank; ties are allowed. Not ranked yet: {missing}."
     else:
         return {}
@@ -209,7 +208,7 @@ def _read_answers(
             if answer is not None:
                 read[question.key] = answer
     if unknown := answers.keys() - {question.key for question in questions}:
-        problems["answers"] = f"You are not asked the question {json.dumps(min(unknown)[:40])}."
+        problems["answers"] = f"You are not asked the question {min(unknown)[:40]!r}."
     return read
 
 

@@ -3,4 +3,3 @@
 from django.dispatch import Signal
 
 response_submitted = Signal()  # With `response`.
-research_left = Signal()  # With `conference`: files made earlier hold someone who has now left.

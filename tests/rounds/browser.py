@@ -7,9 +7,8 @@ def card(page, number):
 
 def board(page):
     """Return the ranking on screen, as tiers of paper numbers."""
-    return page.locator("#tiers > li").evaluate_all(
-        "tiers => tiers.map(t => [...t.querySelectorAll('.paper')].map(p => p.dataset.label).sort())"
-    )
+    numbers = "[...tier.querySelectorAll('.paper')].map(paper => paper.dataset.label).sort()"
+    return page.locator("#tiers > li").evaluate_all(f"tiers => tiers.map(tier => {numbers})")
 
 
 def drag(page, number, *, onto=None, above=None, touch=False):

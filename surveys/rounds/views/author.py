@@ -111,7 +111,7 @@ def report(request: HttpRequest, participant: Participant) -> HttpResponse:
     form = ReportForm(participant, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with errors_shown(form):
-            report_paper(participant, **form.cleaned_data)
+            report_paper(participant, paper_id=form.paper_id, note=form.cleaned_data["note"])
             messages.success(request, "Your report is saved for the organizers.")
             return redirect(page_url("report_paper", participant))
     context = {
