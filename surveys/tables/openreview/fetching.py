@@ -99,7 +99,7 @@ class Fetch:
                 self._changed_reviews += (
                     (review.id, paper.number)
                     for review in paper.reviews
-                    if self._cutoff and review.created <= self._cutoff < review.modified
+                    if self._cutoff and review.was_changed_after(self._cutoff)
                 )
 
     def _page(self, after: str | None, seen: set[str], total: int) -> Json:

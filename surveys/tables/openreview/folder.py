@@ -11,6 +11,7 @@ from surveys.tables.openreview.fetching import Fetch
 from surveys.tables.openreview.saved import FETCH_FILE
 
 UNFINISHED_FILE = f".{FETCH_FILE}.unfinished"
+STALE_SECONDS = 12 * 3600  # After so long a break, the pages already fetched are out of date.
 
 
 def fetch_to_folder(
@@ -24,6 +25,8 @@ def fetch_to_folder(
     """Fetch a venue, going on from an unfinished fetch. An earlier file stays until the end."""
     folder.mkdir(parents=True, exist_ok=True)
     unfinished = folder / UNFINISHED_FILE
+    if unfinished.exists() and time.time() - unfinished.stat().st_mtime > STALE_SECONDS:
+        unfinished.unlink()
     unfinished.touch(mode=0o600)  # It names the authors of anonymous submissions.
     if whole_lines := unfinished.read_bytes().rfind(b"\n") + 1:
         say(f"Going on from {unfinished}. To start afresh, delete it.")

@@ -22,6 +22,9 @@ class Review(NamedTuple):
     words: int
     replies: int
 
+    def was_changed_after(self, moment: int) -> bool:
+        return self.created <= moment < self.modified
+
 
 class Paper(NamedTuple):
     id: str

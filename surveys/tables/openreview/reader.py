@@ -1,15 +1,15 @@
 """From what was saved of a venue to the canonical tables."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
 from surveys.tables.labels import is_decision
-from surveys.tables.openreview.notes import Paper, Review
 from surveys.tables.openreview.saved import FETCH_AGAIN, Saved, load, understanding
-from surveys.tables.problems import quoted, refusal
-from surveys.tables.questions import Interview, Question, samples
+from surveys.tables.openreview.scores import review_rows
+from surveys.tables.problems import refusal
+from surveys.tables.questions import Interview
 from surveys.tables.sources import Reading, SourceFile
 from surveys.tables.table import Table
 from surveys.tables.validation import validate
@@ -39,7 +39,7 @@ def read_saved(files: Sequence[SourceFile], answers: Mapping[str, str]) -> Readi
         rows = {
             "submissions": _submissions(saved),
             "authorships": _authorships(saved),
-            "reviews": _reviews(saved, interview),
+            "reviews": review_rows(saved, interview),
             "recommendations": _recommendations(saved, interview),
             "decisions": _decisions(saved, interview),
             "assignments": _assignments(saved),
@@ -47,7 +47,7 @@ def read_saved(files: Sequence[SourceFile], answers: Mapping[str, str]) -> Readi
         }
         # A table without rows is left out, so that importing it removes nothing.
         drafts = filter(None, (_draft(name, each, saved.file) for name, each in rows.items()))
-        tables = {draft.name: validate([draft]) for draft in drafts}
+        tables = {draft.name: validate(draft) for draft in drafts}
     if "reviews" not in tables and not interview.questions:
         saved.notes.append("No submission has a scored review that this account can see.")
     return Reading("OpenReview", tables, interview.questions, saved.notes)
@@ -89,81 +89,6 @@ def _authorships(saved: Saved) -> Iterator[Row]:
             f"OpenReview gave no address for {len(unreachable):,} of {len(names):,} authors. It "
             "collects addresses once a night, so fetch again tomorrow."
         )
-
-
-def _review_versions(saved: Saved) -> Iterator[tuple[Paper, Review, str | None]]:
-    """Yield each review with its phase, where the files tell the phases apart."""
-    for paper in saved.earlier_papers:
-        yield from ((paper, review, "pre_rebuttal") for review in paper.reviews)
-    for paper in saved.papers if saved.cutoff else ():
-        for review in paper.reviews:
-            if review.created <= saved.cutoff:
-                changed = review.modified > saved.cutoff
-                fields = saved.fields_then[review.id] if changed else review.fields
-                yield paper, review._replace(fields=fields), "pre_rebuttal"
-    phase = "post_rebuttal" if saved.cutoff or saved.earlier_papers else None
-    for paper in saved.papers:
-        yield from ((paper, review, phase) for review in paper.reviews)
-
-
-def _reviews(saved: Saved, interview: Interview) -> Iterator[Row]:
-    reviews = [review for paper in saved.papers for review in paper.reviews]
-    if not reviews:
-        return
-    score_field = _field("score", saved.venue.score_fields, reviews, saved, interview)
-    confidence_field = _field(
-        "confidence", saved.venue.confidence_fields, reviews, saved, interview
-    )
-    number = cache(lambda text, what: interview.number(text, what) if text else None)
-    discussed = any(review.words or review.replies for review in reviews)
-    if any(review.words for review in reviews) and not (saved.cutoff or saved.earlier_papers):
-        saved.notes.append("Authors have answered reviews, so these scores may be revised ones.")
-    # A field that a revision form added, such as final_rating, has no value from before rebuttal.
-    first_field = saved.venue.score_fields[0]
-    unscored = 0
-    for paper, review, phase in _review_versions(saved) if score_field else ():
-        is_early = phase == "pre_rebuttal"
-        given = review.fields.get(score_field)
-        if is_early and not given and interview.answers.get("score"):
-            given = review.fields.get(first_field)
-        unscored += not given and not is_early
-        if (score := number(given, "score")) is not None:
-            confidence = number(review.fields.get(confidence_field), "confidence")
-            rebuttal = (
-                (review.words, review.replies) if discussed and not is_early else (None, None)
-            )
-            yield paper.id, review.id, score, confidence, phase, review.reviewer, *rebuttal
-    if unscored:
-        saved.notes.append(f"Reviews without {quoted(score_field)}, left out: {unscored:,}.")
-
-
-def _field(
-    what: str, named: list[str], reviews: list[Review], saved: Saved, interview: Interview
-) -> str:
-    """Return the review field that holds the score or the confidence, or "" if none is known."""
-    present = list(Counter(name for review in reviews for name in review.fields))
-    usable = [name for name in named if name in present]
-    wanted = interview.answers.get(what, "").strip().casefold().replace(" ", "_")
-    if wanted == "none" and what == "confidence":
-        return ""
-    exact = [name for name in present if name.casefold() == wanted]
-    matches = (
-        (exact or [name for name in present if wanted in name.casefold()]) if wanted else usable
-    )
-    if len(matches) == 1:
-        return matches[0]
-    if what == "confidence" and not wanted and not usable:
-        return ""
-    if not present:
-        problem = f"No review has the venue's score field, {quoted(named[0])}, or any number."
-        raise refusal(saved.file, problem, "Set the rating field in the venue's review stage.")
-    options = [
-        (name, f"{name}: {', '.join(samples(review.fields.get(name, '') for review in reviews))}")
-        for name in present
-    ]
-    options += [("none", "None of them")] if what == "confidence" else []
-    prompt = f"Which field of the review form holds the {what}?"
-    return interview.ask(Question(what, prompt, options, next(iter(usable), None))) or ""
 
 
 def _recommendations(saved: Saved, interview: Interview) -> Iterator[Row]:
