@@ -67,8 +67,17 @@ class MailStatus:
 
 
 def listed_messages(access: Access) -> QuerySet[Message]:
+    """Return the messages that this organizer may know of.
+
+    A reminder's fate says whether someone had responded, so co-authors' reminders are left out.
+    All are, until the organizer has declared who they are.
+    """
     access.require(Action.ORGANIZE)
-    return _without_secrets(access, Message.objects.filter(conference=access.conference))
+    listed = Message.objects.filter(conference=access.conference, listed=True)
+    if access.declared_identities is None:
+        return listed.exclude(kind=Kind.REMINDER)
+    near = Message.objects.filter(address__in=sorted(access.circle), kind=Kind.REMINDER)
+    return listed.exclude(pk__in=near.values("pk"))
 
 
 def problems(access: Access) -> QuerySet[Message]:
@@ -105,25 +114,12 @@ def mail_status(access: Access) -> MailStatus:
 
 def _unfinished_counts(access: Access, mailings: list[Mailing]) -> Counter[tuple[int | None, str]]:
     """Count by mailing and state, in two parts that each follow an index."""
-    unfinished = Message.objects.filter(state__in=[*Message.UNSENT, State.FAILED])
-    singles = unfinished.filter(mailing=None, conference=access.conference)
+    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
     counts: Counter[tuple[int | None, str]] = Counter()
-    for part in (unfinished.filter(mailing__in=mailings), singles):
-        rows = _without_secrets(access, part).values_list("mailing", "state").annotate(Count("pk"))
+    for part in (unfinished.filter(mailing__in=mailings), unfinished.filter(mailing=None)):
+        rows = part.values_list("mailing", "state").annotate(Count("pk"))
         counts.update({(mailing, state): count for mailing, state, count in rows})
     return counts
-
-
-def _without_secrets(access: Access, messages: QuerySet[Message]) -> QuerySet[Message]:
-    """A reminder's fate says whether someone had responded, so co-authors' are left out.
-
-    All are, until the organizer has declared who they are.
-    """
-    listed = messages.filter(listed=True)
-    if access.declared_identities is None:
-        return listed.exclude(kind=Kind.REMINDER)
-    near = Message.objects.filter(address__in=sorted(access.circle), kind=Kind.REMINDER)
-    return listed.exclude(pk__in=near.values("pk"))
 
 
 def retry_messages(access: Access, address: str | None = None) -> int:

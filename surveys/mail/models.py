@@ -102,7 +102,9 @@ class Message(models.Model):
         indexes = [
             models.Index(fields=["state", "queue", "due_at"], name="message_due"),
             models.Index(fields=["conference", "state", "queue", "due_at"], name="message_turn"),
-            models.Index(fields=["mailing", "state", "listed"], name="message_of_mailing"),
+            models.Index(
+                fields=["conference", "mailing", "state", "listed"], name="message_of_mailing"
+            ),
             models.Index(fields=["address"], name="message_address"),
         ]
         constraints = [

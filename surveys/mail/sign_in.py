@@ -29,12 +29,9 @@ def request_link(address: str, kind: Kind, *, client: str, destination: str) -> 
     require_mail_server()
     if not within_limit(f"links from {client}", limit=LINKS_PER_CLIENT, per=HOUR):
         raise TooManyRequests("Too many links were asked for from your network. Try in an hour.")
-    if not within_limit(f"{kind} to {address}", limit=LINKS_PER_ADDRESS, per=HOUR):
-        raise TooManyRequests(
-            f"A link for this address was asked for {LINKS_PER_ADDRESS} times this hour. Use the "
-            "newest mail, look in your spam folder, or try again in an hour."
-        )
-    queue_all([Message(kind=kind, address=address, link_to=destination, queue=Queue.AWAITED)])
+    # This limit is silent, or running into it would show whether someone else had asked.
+    if within_limit(f"{kind} to {address}", limit=LINKS_PER_ADDRESS, per=HOUR):
+        queue_all([Message(kind=kind, address=address, link_to=destination, queue=Queue.AWAITED)])
 
 
 def is_author(address: str) -> bool:

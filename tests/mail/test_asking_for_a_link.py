@@ -1,10 +1,12 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from surveys.accounts.sessions import AUTHOR_ADDRESS
 from surveys.jobs.work import run_job
@@ -82,15 +84,23 @@ def test_a_link_leads_to_the_wanted_page_only_on_this_site(organizer, inbox, wan
     assert Client().post(path_in(mail)).url == reached
 
 
-@pytest.mark.parametrize("address", [ADA, STRANGER])
-def test_an_address_gets_five_links_an_hour_whoever_it_is(round_, address):
-    replies = [ask(address, REMOTE_ADDR=f"192.0.2.{n}").status_code for n in range(6)]
+@pytest.fixture
+def one_window(monkeypatch):
+    """Stop the clock, so that the limit's hour cannot end during the test."""
+    now = timezone.now() + timedelta(minutes=1)
+    monkeypatch.setattr(timezone, "now", lambda: now)
 
-    assert replies == [200] * 5 + [429]
-    assert ask(BEN).status_code == 200
+
+def test_an_address_gets_five_links_an_hour_and_the_answer_never_says_so(round_, inbox, one_window):
+    answers = {ask(ADA, REMOTE_ADDR=f"192.0.2.{n}").text for n in range(7)}
+    ask(BEN)
+    settle()
+
+    assert len(answers) == 1
+    assert recipients(inbox) == [ADA] * 5 + [BEN]
 
 
-def test_one_network_has_its_own_generous_limit(db, monkeypatch):
+def test_one_network_has_its_own_generous_limit(db, monkeypatch, one_window):
     assert {ask(f"a{n}@example.org").status_code for n in range(30)} == {200}
 
     monkeypatch.setattr(sign_in, "LINKS_PER_CLIENT", 30)

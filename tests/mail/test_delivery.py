@@ -48,7 +48,7 @@ def test_a_refused_address_is_listed_with_the_reason_and_can_be_retried(round_, 
     page = problems_page(organizer).text
     assert "550 No such &lt;b&gt;mailbox" in page
     assert CY not in page
-    assert "Sent" in problems_page(organizer, q=CY.upper()).text
+    assert "Invitation: sent." in problems_page(organizer, q=CY.upper()).text
 
     fussy.refusals.clear()
     retry = reverse("retry_mail", args=[round_.conference.slug])

@@ -174,7 +174,7 @@ def test_opting_out_takes_a_post_and_stops_reminders_but_not_receipts(round_, or
     invite(organizer)
     [mail] = inbox.to(ADA)
     path, mail_program = path_in(mail, "opt-out"), Client(enforce_csrf_checks=True)
-    assert mail["List-Unsubscribe"].strip() == f"<http://localhost{path}>"
+    assert dict(mail.raw_items())["List-Unsubscribe"].strip() == f"<http://localhost{path}>"
     assert mail["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
 
     mail_program.get(path_in(inbox.to(BEN)[0], "opt-out"))

@@ -22,7 +22,7 @@ class Outbox(RecordList):
     heading = "Delivery problems"
     empty = "No message has failed or been delayed."
     change_list_template = "mail/outbox.html"
-    list_display = ("address", "kind", "state", "note", "retry")
+    list_display = ("address", "outcome")
     ordering = ("address",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -30,13 +30,16 @@ class Outbox(RecordList):
             return listed_messages(self.access).filter(address=address)
         return problems(self.access)
 
-    @admin.display(description="Try again")
-    def retry(self, message: Message) -> str:
+    @admin.display(description="What happened")
+    def outcome(self, message: Message) -> str:
+        state = message.get_state_display().lower()
+        said = f"{message.get_kind_display()}: {state}. {message.note}"
         if message.state not in (Message.State.FAILED, Message.State.DELAYED):
-            return ""
+            return said
         return format_html(
-            '<button class="link" form="retry" name="address" value="{0}">Retry'
-            '<span class="unseen"> {0}</span></button>',
+            '{0} <button class="link" form="retry" name="address" value="{1}">Retry'
+            '<span class="unseen"> {1}</span></button>',
+            said,
             message.address,
         )
 

@@ -13,7 +13,7 @@ from surveys.conferences.models import Conference, Stage
 from surveys.errors import OpenRankError
 from surveys.mail.forms import AddressForm
 from surveys.mail.models import Kind
-from surveys.mail.sign_in import TooManyRequests, request_link
+from surveys.mail.sign_in import LINKS_PER_ADDRESS, TooManyRequests, request_link
 from surveys.rounds.participants import deadline_text
 
 MAX_DESTINATION = 200
@@ -57,7 +57,11 @@ def _ask(
             form.add_error(None, str(error))
             status = 429 if isinstance(error, TooManyRequests) else 200
         else:
-            context |= {"address": address, "for_staff": kind == Kind.STAFF_LINK}
+            context |= {
+                "address": address,
+                "for_staff": kind == Kind.STAFF_LINK,
+                "limit": LINKS_PER_ADDRESS,
+            }
             return render(request, "mail/link_requested.html", context)
     return render(request, template, {"form": form, **context}, status=status)
 

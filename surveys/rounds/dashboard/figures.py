@@ -72,13 +72,12 @@ def respondents(access: Access, round_: Round) -> QuerySet[Response]:
 
 def count_figures(access: Access, round_: Round) -> Figures:
     now = timezone.now()
-    responded = dict(visible_responses(access, round_).values_list("address", "created_at"))
+    firsts = visible_responses(access, round_).values_list("address", "created_at")
     others = eligible_authors(round_).exclude(person__in=sorted(access.circle))
     paper_counts = dict(others.values_list("person", "paper_count"))
+    responded = {address: moment for address, moment in firsts if address in paper_counts}
     by_submissions = _by_submissions(paper_counts, responded)
-    authors = Share(
-        "Authors who responded", sum(each.part for each in by_submissions), len(paper_counts)
-    )
+    authors = Share("Authors who responded", len(responded), len(paper_counts))
     step, periods = _over_time(round_, list(responded.values()), now)
     covered, coverable = _coverage(access, paper_counts, responded)
     return Figures(now, step, periods, by_submissions, authors, covered, coverable)
@@ -88,7 +87,7 @@ def _by_submissions(paper_counts: dict[str, int], responded: dict[str, datetime]
     limits, labels = list(GROUPS), [*GROUPS.values(), LAST_GROUP]
     group = {count: bisect_left(limits, count) for count in set(paper_counts.values())}
     whole = Counter(group[count] for count in paper_counts.values())
-    part = Counter(group[paper_counts[person]] for person in responded if person in paper_counts)
+    part = Counter(group[paper_counts[person]] for person in responded)
     return [Share(labels[index], part[index], whole[index]) for index in sorted(whole)]
 
 
