@@ -1,3 +1,4 @@
+import logging
 from importlib import import_module
 
 from django.apps import AppConfig
@@ -8,6 +9,7 @@ class SiteConfig(AppConfig):
     name = "openrank"
 
     def ready(self) -> None:
+        logging.captureWarnings(True)
         import_module("openrank.celery")
         # Each app registers its job handlers and signal receivers in modules of these names.
         autodiscover_modules("tasks", "receivers")

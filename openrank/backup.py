@@ -9,33 +9,47 @@ import json
 import os
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from django.apps import apps
 from django.apps.registry import Apps
 from django.conf import settings
-from django.core.management import call_command
+from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import DataError, IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
+from openrank.models import SharedKey
+from openrank.startup import migrate
 from surveys.accounts.models import User
 from surveys.conferences.bulk import insert_rows
+from surveys.conferences.models import Conference
 from surveys.errors import OpenRankError
-from surveys.jobs.models import FilePart
 
 FORMAT = 1
-# Django makes these itself, and OpenRank stores nothing in them.
-FRAMEWORK_APPS = {"admin", "auth", "contenttypes"}
+# Django fills the first three itself. The last holds only the key, which is in the manifest.
+APPS_LEFT_OUT = {"admin", "auth", "contenttypes", "openrank"}
 PLAIN_FIELDS = (models.CharField, models.TextField, models.IntegerField, models.FloatField)
+ROWS_PER_LINE = 2_000
+# What zipfile, json, the fields and the database raise on a damaged or foreign file.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(LookupError, TypeError, ValueError, ValidationError, DataError, IntegrityError),
+)
 
 
 def write_backup(path: Path) -> None:
     """Write one consistent moment, while the site goes on serving."""
+    if path.exists() and path.stat().st_size:
+        if not zipfile.is_zipfile(path):
+            raise OpenRankError(f"{path} exists and is no backup. Choose another name.")
+        if not is_in_use():
+            raise OpenRankError(f"{path} was left as it is: an empty backup would replace it.")
     # Created readable by its owner only, and moved into place only when it is whole.
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as staging:
         draft = Path(staging, "backup")
@@ -49,31 +63,41 @@ def write_backup(path: Path) -> None:
 
 def restore_backup(path: Path) -> str:
     """Fill an empty installation, and return the secret key that the backup was made under."""
-    executor = MigrationExecutor(connection)
-    tables = connection.introspection.table_names()
-    if User._meta.db_table in tables and User.objects.exists():
+    if is_in_use():
         raise OpenRankError(
             "This installation is in use. Restore into an empty one: a new OPENRANK_DATA "
             "folder, or a new database in DATABASE_URL."
         )
+    executor = MigrationExecutor(connection)
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read("manifest.json"))
+            secret_key = manifest["secret_key"]
             targets = [(app, name) for app, name in manifest["migrations"]]
             if manifest["format"] != FORMAT or not executor.loader.graph.nodes.keys() >= {*targets}:
                 raise OpenRankError(f"{path} is from a newer OpenRank. Upgrade, then restore it.")
             executor.migrate(targets)
             _load(archive, executor.loader.project_state(targets).apps)
-    except (zipfile.BadZipFile, zipfile.zlib.error, KeyError, ValueError) as error:  # type: ignore[attr-defined]
+    except DAMAGE as error:
         raise OpenRankError(
             f"{path} is not a whole OpenRank backup. Nothing was restored."
         ) from error
-    call_command("migrate", verbosity=0, skip_checks=True)
-    return manifest["secret_key"]
+    migrate()
+    SharedKey.objects.all().delete()
+    return secret_key
 
 
-def stored_models(registry: Apps = apps) -> list[type[models.Model]]:
-    return [model for model in registry.get_models() if model._meta.app_label not in FRAMEWORK_APPS]
+def is_in_use() -> bool:
+    tables = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model._base_manager.exists()
+        for model in (User, Conference)
+    )
+
+
+def _stored_models(registry: Apps) -> list[type[models.Model]]:
+    every = registry.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.app_label not in APPS_LEFT_OUT]
 
 
 @contextmanager
@@ -92,22 +116,29 @@ def _snapshot() -> Iterator[None]:
 
 
 def _write_archive(file: IO[bytes]) -> None:
-    manifest = {
-        "format": FORMAT,
-        "migrations": MigrationExecutor(connection).loader.graph.leaf_nodes(),
-        "secret_key": settings.SECRET_KEY,
-    }
+    # The schema as it is, not as this release would have it: an upgrade begins with a backup.
+    loader = MigrationLoader(connection)
+    applied = sorted(loader.applied_migrations)
+    if not loader.graph.nodes.keys() >= {*applied}:
+        raise OpenRankError("A newer OpenRank has used this database. Back it up with that one.")
+    latest = list(dict(applied).items())
+    manifest = {"format": FORMAT, "migrations": latest, "secret_key": settings.SECRET_KEY}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("manifest.json", json.dumps(manifest))
-        for model in stored_models():
-            names = [field.attname for field in model._meta.fields]
-            size = 1 if model is FilePart else 2_000
-            rows = model._base_manager.order_by("pk").values_list(*names).iterator(size)
-            # The first line names the columns; each later one holds many rows.
+        for model in _stored_models(loader.project_state(latest).apps):
             with archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True) as member:
-                member.write(json.dumps(names).encode() + b"\n")
-                while chunk := list(islice(rows, size)):
-                    member.write(json.dumps(chunk, default=_as_text).encode() + b"\n")
+                member.writelines(f"{line}\n".encode() for line in _lines(model))
+
+
+def _lines(model: type[models.Model]) -> Iterator[str]:
+    """The first line names the columns; each later one holds many rows."""
+    fields = model._meta.fields
+    names = [field.attname for field in fields]
+    size = 1 if any(isinstance(field, models.BinaryField) for field in fields) else ROWS_PER_LINE
+    rows = model._base_manager.order_by("pk").values_list(*names).iterator(size)
+    yield json.dumps(names)
+    while chunk := list(islice(rows, size)):
+        yield json.dumps(chunk, default=_as_text)
 
 
 def _as_text(value: Any) -> str:
@@ -116,7 +147,7 @@ def _as_text(value: Any) -> str:
 
 @transaction.atomic
 def _load(archive: zipfile.ZipFile, registry: Apps) -> None:
-    restored = stored_models(registry)
+    restored = _stored_models(registry)
     with connection.cursor() as cursor:
         for model in restored:  # A server that has merely run has left a heartbeat and the like.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")

@@ -1,11 +1,19 @@
+import os
+import warnings
 from typing import Any
 
+import billiard
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from kombu.transport import get_transport_cls
+
+HAND_BACK_SECONDS = 2
 
 app = Celery("openrank")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
+# Celery warns root about pickled messages. Ours are JSON, and hold one number.
+warnings.filterwarnings("ignore", category=SecurityWarning)
 
 
 @signals.setup_logging.connect
@@ -18,3 +26,14 @@ def poll_sqlite_often(**_: Any) -> None:
     # As a transport option, kombu would hand this to SQLAlchemy, which refuses it.
     if app.conf.broker_url.startswith("sqla"):
         get_transport_cls("sqla").polling_interval = 0.1
+
+
+@signals.worker_shutting_down.connect
+def stop_promptly(**_: Any) -> None:
+    """Celery would wait for jobs to end. Ours hand themselves back, and run again later."""
+    pool = billiard.active_children()
+    for process in pool:
+        process.terminate()
+    for process in pool:
+        process.join(HAND_BACK_SECONDS)
+    os._exit(0)

@@ -17,6 +17,7 @@ COMMANDS = {
     "restore": "Fill an empty installation from a backup.",
     "fetch-openreview": "Save an OpenReview venue to a file that convert and import read.",
     "import": "Import a platform's export into a conference, or undo the last import.",
+    "reset-second-factor": "Let someone who has lost their authenticator set up a new one.",
     "score": "Print raw and isotonic scores for reviews and rankings.",
     "serve": "Run the web server, the worker and the scheduler.",
     "simulate": "Write an invented conference as canonical files.",

@@ -7,8 +7,9 @@ import requests
 from celery import current_app
 from django.conf import settings
 from django.core import mail
-from django.db import connection
+from django.db import DatabaseError, connection
 
+from openrank.environment import MAIL_EXAMPLE
 from openrank.startup import database_errors_explained, is_migrated
 from surveys.errors import OpenRankError
 from surveys.jobs.health import worker_is_alive
@@ -31,14 +32,19 @@ def check_broker() -> str:
 
 
 def check_worker() -> str:
-    check_database()
-    if not worker_is_alive():
-        raise OpenRankError("None has answered in the last minute. Run `openrank serve`.")
+    try:
+        is_alive = worker_is_alive()
+    except DatabaseError:
+        raise OpenRankError("Workers report through the database. Fix that first.") from None
+    if not is_alive:
+        raise OpenRankError(
+            "None has answered lately. Start `openrank serve`, or restart it and read its log."
+        )
     return "answering"
 
 
 def check_mail() -> str:
-    example = "such as smtp+tls://user:password@mail.example.org:587"
+    example = f"such as {MAIL_EXAMPLE}"
     if not settings.MAIL_IS_CONFIGURED:
         raise OpenRankError(f"EMAIL_URL is not set. Set it to your mail server, {example}.")
     try:
@@ -68,7 +74,7 @@ def check_https() -> str:
 
 
 def _get(path: str) -> requests.Response:
-    if "OPENRANK_URL" not in os.environ:
+    if not os.environ.get("OPENRANK_URL"):
         raise OpenRankError("OPENRANK_URL is not set. Set it to the address that authors will use.")
     url = settings.PUBLIC_URL + path
     try:
@@ -76,6 +82,11 @@ def _get(path: str) -> requests.Response:
         reply.raise_for_status()
     except requests.exceptions.SSLError as error:
         raise OpenRankError(f"{url} has no valid certificate. Install one in the proxy.") from error
+    except requests.HTTPError as error:
+        raise OpenRankError(
+            f"{url} answers with status {reply.status_code}. Check that `openrank serve` runs "
+            "with this OPENRANK_URL, and that the proxy points to it and passes Host on."
+        ) from error
     except requests.RequestException as error:
         raise OpenRankError(
             f"{url} does not answer. Check that `openrank serve` runs and the proxy points to it."

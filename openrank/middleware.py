@@ -1,15 +1,25 @@
-"""What happens to a request before any view: health probes and size limits."""
+"""What happens to a request around its view: health probes, size limits and outages."""
+
+import logging
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError
+from django.db import DatabaseError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from surveys.jobs.health import worker_is_alive
+from openrank.logs import PROBES
+from surveys.jobs.health import worker_state
 from surveys.tables.limits import FILE_BYTES, MEGABYTE
 
+logger = logging.getLogger(__name__)
+
 UPLOAD_BYTES = 2 * FILE_BYTES
+OUTAGE = (
+    "The server cannot use its database just now, so what you sent was not saved. Try again in a "
+    "few minutes, and tell the organizers if it goes on."
+)
 
 
 class HealthMiddleware(MiddlewareMixin):
@@ -19,13 +29,13 @@ class HealthMiddleware(MiddlewareMixin):
     """
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        if request.path not in ("/healthz", "/readyz"):
+        if request.path not in PROBES:
             return None
         try:
-            state = {"database": True, "worker": worker_is_alive()}
+            state = {"database": True, "worker": worker_state()}
         except (DatabaseError, InterfaceError):
-            state = {"database": False, "worker": False}
-        is_well = state["database" if request.path == "/healthz" else "worker"]
+            state = {"database": False, "worker": "unknown"}
+        is_well = state["database"] and (request.path == "/healthz" or state["worker"] != "silent")
         return JsonResponse(
             state, status=200 if is_well else 503, headers={"Cache-Control": "no-store"}
         )
@@ -49,3 +59,17 @@ class RequestLimitsMiddleware(MiddlewareMixin):
         if is_api:
             return JsonResponse({"error": {"code": code, "message": reason}}, status=status)
         return render(request, "400.html", {"reason": reason}, status=status)
+
+
+class OutageMiddleware(MiddlewareMixin):
+    """Says so when the database is away or full, in a reply that needs no database."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        logger.error("The database failed during a request.", exc_info=error)
+        if request.path.startswith("/api/"):
+            return JsonResponse({"error": {"code": "unavailable", "message": OUTAGE}}, status=503)
+        if request.headers.get("Accept") == "application/json":
+            return JsonResponse({"message": OUTAGE}, status=503)
+        return HttpResponse(render_to_string("503.html", {"reason": OUTAGE}), status=503)

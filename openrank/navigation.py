@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from surveys.accounts.sessions import author_address
 from surveys.conferences.policy import Action
-from surveys.jobs.health import worker_is_alive
+from surveys.jobs.health import worker_state
 
 MENU = [
     ("Overview", "conference", Action.VISIT),
@@ -49,7 +49,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
             if access.offers(action)
         ]
         if access.offers(Action.ORGANIZE):
-            context["worker_is_dead"] = not worker_is_alive()
+            context["worker_is_dead"] = worker_state() == "silent"
             if settings.IS_DEMO:
                 links.append(
                     ("Demo mail and files", reverse("demo", args=[access.conference.slug]))

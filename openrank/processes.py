@@ -6,22 +6,31 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from surveys.jobs.scheduler import run_scheduler
+from surveys.jobs.queue import send
+from surveys.jobs.scheduler import PING, run_scheduler
 
 logger = logging.getLogger(__name__)
 
+GRACE_SECONDS = 5
+# Leads a command's process group, and ends the group when our end of its pipe closes. That
+# happens even if this process is killed outright, so nothing is ever left behind.
+REAPER = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
-def web_command(bind: str, *, workers: int, proxies: Sequence[str]) -> list[str]:
+
+def web_command(
+    bind: str, *, workers: int, proxies: Sequence[str], application: str = "openrank.wsgi"
+) -> list[str]:
     return [
-        *(sys.executable, "-m", "gunicorn", "openrank.wsgi"),
+        *(sys.executable, "-m", "gunicorn", application),
         f"--bind={bind}",
         f"--workers={workers}",
         "--threads=4",
         "--preload",
-        "--graceful-timeout=5",
+        f"--graceful-timeout={GRACE_SECONDS}",
         "--log-level=warning",
+        "--logger-class=openrank.logs.GunicornLogger",
         "--no-control-socket",
         f"--forwarded-allow-ips={','.join(proxies)}",
     ]
@@ -36,16 +45,21 @@ def worker_command() -> list[str]:
 
 def stop_on_signals() -> threading.Event:
     stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda *_: stop.set())
     return stop
 
 
 @contextmanager
-def running(commands: Sequence[list[str]], stop: threading.Event) -> Iterator[None]:
+def running(
+    commands: Sequence[list[str]], stop: threading.Event, *, with_scheduler: bool = True
+) -> Iterator[None]:
     """Keep the commands and the scheduler running for as long as the block lasts."""
     threads = [threading.Thread(target=_keep_running, args=[each, stop]) for each in commands]
-    threads.append(threading.Thread(target=run_scheduler, args=[stop]))
+    if with_scheduler:
+        send(PING)  # Also makes the tables of SQLite's broker, before a worker races us to it.
+        threads.append(threading.Thread(target=run_scheduler, args=[stop]))
     for thread in threads:
         thread.start()
     try:
@@ -58,16 +72,25 @@ def running(commands: Sequence[list[str]], stop: threading.Event) -> Iterator[No
 
 def _keep_running(command: list[str], stop: threading.Event) -> None:
     while not stop.is_set():
-        process = subprocess.Popen(command, stdout=sys.stderr)
-        while process.poll() is None and not stop.wait(0.2):
-            pass
-        if stop.is_set():
-            process.terminate()
-            try:
-                process.wait(6)
-            except subprocess.TimeoutExpired:
-                process.send_signal(signal.SIGQUIT)  # A job that is cut short runs again.
-                process.wait()
-        else:
+        with _started(command) as process:
+            while process.poll() is None and not stop.wait(0.2):
+                pass
+        if not stop.is_set():
             logger.error("%s exited with status %s. Restarting.", command[2], process.returncode)
             stop.wait(1)
+
+
+@contextmanager
+def _started(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command in a process group of its own, which Ctrl-C reaches only through us."""
+    with subprocess.Popen(REAPER, stdin=subprocess.PIPE, process_group=0) as reaper:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=reaper.pid
+        )
+        try:
+            yield process
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(GRACE_SECONDS + 1)
+    process.wait()

@@ -6,6 +6,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from openrank import environment
+from openrank.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
 env = environ.Env()
 DATA_FOLDER = environment.data_folder()
@@ -13,19 +14,22 @@ _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout, beside it.
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 _url = environment.public_url()
+_database, _redis = environment.database_url(), environment.redis_url()
+_email = environment.email_url()
 
 PUBLIC_URL = _url.geturl()
 DEBUG = False
 IS_DEMO = False
 SECRET_KEY = env.str("SECRET_KEY", "") or environment.stored_secret_key(DATA_FOLDER)
 ALLOWED_HOSTS = [_url.hostname, "localhost", "127.0.0.1", "[::1]"]
-TRUSTED_PROXIES = env.list("OPENRANK_PROXIES", default=["127.0.0.1", "::1"])
+TRUSTED_PROXIES = environment.trusted_proxies()
 ROOT_URLCONF = "openrank.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
 INSTALLED_APPS = [
     "openrank",
+    "openrank.api",
     "surveys.accounts",
     "surveys.jobs",
     "surveys.conferences",
@@ -49,6 +53,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.mfa",
     "allauth.socialaccount",
+    "drf_spectacular_sidecar",
 ]
 
 MIDDLEWARE = [
@@ -58,6 +63,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "openrank.api.errors.one_error_shape",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -65,6 +71,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "openrank.middleware.RequestLimitsMiddleware",
+    "openrank.middleware.OutageMiddleware",
     "surveys.accounts.guards.GuardMiddleware",
 ]
 
@@ -96,10 +103,10 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step: the files are few and sm
 
 # Database
 
-DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "sqlite://"))}
+DATABASES = {"default": env.db_url_config(_database or "sqlite://")}
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    if not env.str("DATABASE_URL", ""):
+    if DATABASES["default"]["NAME"] == ":memory:":  # No file was named.
         DATABASES["default"]["NAME"] = str(DATA_FOLDER / "openrank.sqlite3")
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -108,6 +115,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
         ),
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # allauth counts wrong codes in the cache, so every web server must see the same one.
 CACHES = {
@@ -120,24 +129,27 @@ CACHES = {
 
 # Jobs
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
+CELERY_BROKER_URL = _redis or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 2, "max_retries": 0} if env.str("REDIS_URL", "") else {}
+    {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if _redis else {}
 )
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The sweep sends it again; a request must not wait.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# SQLite's broker has one worker, which would idle for seconds whenever a limit was reached.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if _redis else 0
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 200_000  # kB: give memory back after a large job.
-JOB_LEASE_SECONDS = env.float("OPENRANK_LEASE_SECONDS", 30)
+JOB_LEASE_SECONDS = environment.lease_seconds()
 
 # Mail
 
-MAIL_IS_CONFIGURED = bool(env.str("EMAIL_URL", ""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "smtp://localhost:25"))
+MAIL_IS_CONFIGURED = bool(_email)
+vars().update(env.email_url_config(_email or "smtp://localhost"))
+EMAIL_PORT = vars()["EMAIL_PORT"] or environment.MAIL_PORTS[_email.partition(":")[0] or "smtp"]
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"openrank@{_url.hostname}")
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"openrank@{_url.hostname}"
 
 # Sign-in
 
@@ -185,11 +197,12 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": "openrank.logs.JsonFormatter"}},
+    "filters": {"probes": {"()": "openrank.logs.WithoutProbes"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},  # No error mail: it would quote requests.
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["probes"]},
         "surveys": {"level": "INFO"},
         "scoring": {"level": "INFO"},
     },

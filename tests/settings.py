@@ -7,10 +7,14 @@ import atexit
 import os
 import shutil
 import tempfile
+from urllib.parse import urlsplit
 
 os.environ["OPENRANK_DATA"] = tempfile.mkdtemp(prefix="openrank-tests-")
 os.environ["OPENRANK_URL"] = "http://localhost"
 os.environ["OPENREVIEW_URL"] = ""  # No test can reach the real service.
+if (_redis := os.environ.get("REDIS_URL")) and (_worker := os.environ.get("PYTEST_XDIST_WORKER")):
+    # Each test process has a database of its own, so it needs a queue of its own.
+    os.environ["REDIS_URL"] = urlsplit(_redis)._replace(path=f"/{int(_worker[2:]) + 1}").geturl()
 atexit.register(shutil.rmtree, os.environ["OPENRANK_DATA"], ignore_errors=True)
 
 from openrank.settings import *  # noqa: E402, F403

@@ -2,7 +2,12 @@ from pathlib import Path
 
 import click
 
-from openrank.startup import open_installation
+from openrank.startup import (
+    database_errors_explained,
+    load_django,
+    open_installation,
+    share_secret_key,
+)
 
 
 @click.command()
@@ -14,8 +19,13 @@ def command(file: Path) -> None:
     """
     if not file.parent.is_dir():
         raise click.BadParameter(f"There is no folder {file.parent}.")
-    open_installation()
-    from openrank.backup import write_backup
+    load_django()
+    from openrank.backup import is_in_use, write_backup
 
-    write_backup(file)
+    with database_errors_explained():
+        if not is_in_use():
+            click.echo("This installation is empty. Is OPENRANK_DATA the right one?", err=True)
+            open_installation()
+        share_secret_key()
+        write_backup(file)
     click.echo(f"Wrote {file}.", err=True)

@@ -4,7 +4,13 @@ from pathlib import Path
 import click
 
 from openrank.environment import KEY_FILE, data_folder
-from openrank.startup import database_errors_explained, load_django
+from openrank.startup import (
+    database_errors_explained,
+    keep_secret_key,
+    load_django,
+    schema_locked,
+    share_secret_key,
+)
 
 
 @click.command()
@@ -14,14 +20,14 @@ def command(file: Path) -> None:
     load_django()
     from openrank.backup import restore_backup
 
-    with database_errors_explained():
+    with database_errors_explained(), schema_locked():
         secret_key = restore_backup(file)
-    key_file = data_folder() / KEY_FILE
-    key_file.write_text(secret_key)
-    click.echo(f"Restored {file}.", err=True)
-    if os.environ.get("SECRET_KEY", secret_key) != secret_key:
+        keep_secret_key(secret_key)
+        share_secret_key()
+    click.echo(f"Restored {file}. Now start, or restart, `openrank serve`.", err=True)
+    if (os.environ.get("SECRET_KEY") or secret_key) != secret_key:
         click.echo(
-            f"SECRET_KEY differs from the backup's, which is now in {key_file}. Until it is the "
-            "same, sessions and opt-out links from before do not work.",
+            f"SECRET_KEY differs from the backup's, which is now in {data_folder() / KEY_FILE}. "
+            "Until it is the same, sessions and opt-out links from before do not work.",
             err=True,
         )

@@ -43,10 +43,11 @@ def command(bind: str, workers: int, only: str | None) -> None:
         "jobs": processes.worker_command(),
     }
     stop = processes.stop_on_signals()
-    with processes.running([commands[only]] if only else list(commands.values()), stop):
+    chosen = [commands[only]] if only else list(commands.values())
+    with processes.running(chosen, stop, with_scheduler=only != "web"):
         if only != "jobs":
             click.echo(f"Listening on {bind}, for {settings.PUBLIC_URL}.", err=True)
-        if "OPENRANK_URL" not in os.environ:
+        if not os.environ.get("OPENRANK_URL"):
             click.echo(
                 "OPENRANK_URL is not set. Set it to the https address of your proxy or, to try "
                 f"OpenRank on this machine, to http://localhost:{bind.rpartition(':')[2]}.",

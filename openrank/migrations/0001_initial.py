@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.management import call_command
-from django.db import migrations
+from django.db import migrations, models
 
 
 def create_cache_table(apps: Any, schema_editor: Any) -> None:
@@ -9,4 +9,20 @@ def create_cache_table(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    operations = [migrations.RunPython(create_cache_table)]
+    initial = True
+
+    operations = [
+        migrations.RunPython(create_cache_table),
+        migrations.CreateModel(
+            name="SharedKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+            ],
+        ),
+    ]

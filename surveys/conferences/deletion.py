@@ -11,7 +11,7 @@ from surveys.conferences.stages import move_to
 from surveys.jobs.files import delete_files
 from surveys.jobs.models import Job, StoredFile
 from surveys.jobs.queue import enqueue, lease_end
-from surveys.jobs.work import Work
+from surveys.jobs.work import WaitUntil, Work
 
 
 def start_due_deletions() -> None:
@@ -49,11 +49,20 @@ def delete_data(work: Work) -> None:
     Conference.objects.filter(pk=conference.pk).update(batches={}, batches_at_close={})
     delete_batches(Batch.objects.filter(conference=conference))
     delete_files(StoredFile.objects.filter(conference_id=conference.pk))
-    with work.finishing():
-        conference.merges.all().delete()
-        conference.declarations.all().delete()
-        Job.objects.filter(conference_id=conference.pk).exclude(pk=work.job.pk).delete()
-        audit.record(conference, audit.SCHEDULER, "data deleted")
+    conference.merges.all().delete()
+    conference.declarations.all().delete()
+    Job.objects.filter(conference_id=conference.pk).exclude(pk=work.job.pk).delete()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:  # Old pages linger in the write-ahead log.
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        _wipe_sqlite_files()
+    with work.finishing():
+        audit.record(conference, audit.SCHEDULER, "data deleted")
+
+
+def _wipe_sqlite_files() -> None:
+    """Old pages linger in the write-ahead log until nobody, such as a backup, is reading them."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA busy_timeout=1000")  # Authors cannot save while this waits.
+        is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    connection.close()  # The next connection has the usual timeout.
+    if is_busy:
+        raise WaitUntil(lease_end(), "Waiting for a backup or another long reader to finish")

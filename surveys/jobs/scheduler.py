@@ -1,15 +1,18 @@
 """The clock: deadlines, reminders, deletion and the sweep all hang on its tick."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
 
 from celery import current_app
 from django.conf import settings
-from django.db import close_old_connections, connection
+from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django.dispatch import Signal
 
-from surveys.jobs.queue import send
+from surveys.jobs.queue import dispatch, runnable, send
+
+logger = logging.getLogger(__name__)
 
 PING = "openrank.ping"
 TICK_SECONDS = 2
@@ -21,17 +24,28 @@ tick = Signal()
 
 def run_scheduler(stop: threading.Event) -> None:
     next_ping, next_purge = 0.0, time.monotonic() + PURGE_SECONDS
+    with suppress(DatabaseError, InterfaceError):
+        dispatch(runnable())  # The last worker may have taken their messages with it.
     while not stop.is_set():
-        close_old_connections()
         if time.monotonic() >= next_purge:
             next_purge += PURGE_SECONDS
             _empty_the_broker()
         if time.monotonic() >= next_ping:
             next_ping = time.monotonic() + settings.JOB_LEASE_SECONDS / 2
             send(PING)
-        tick.send_robust(sender=None)  # Logs a receiver's failure and goes on.
+        _tick()
         stop.wait(TICK_SECONDS)
     connection.close()
+
+
+def _tick() -> None:
+    try:
+        close_old_connections()
+        connection.ensure_connection()
+    except (DatabaseError, InterfaceError):
+        logger.warning("The database does not answer.")
+    else:
+        tick.send_robust(sender=None)  # Logs a receiver's failure and goes on.
 
 
 def _empty_the_broker() -> None:

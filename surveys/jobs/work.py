@@ -91,6 +91,13 @@ def _call_handler(work: Work) -> None:
     except WaitUntil as wait:
         later = {"not_before": wait.moment, "overdue_at": wait.moment}
         work.update(state=Job.State.QUEUED, message=str(wait), attempts=0, **later)
+    except SystemExit:  # The server is being stopped, which is no fault of the job's.
+        connection.close()  # It may have been cut short in the middle of a query.
+        with suppress(LeaseLostError, DatabaseError, InterfaceError):
+            work.update(
+                state=Job.State.QUEUED, attempts=job.attempts - 1, overdue_at=timezone.now()
+            )
+        raise
     except OpenRankError as error:
         work.end(Job.State.FAILED, str(error))
     except (OperationalError, InterfaceError):
