@@ -144,6 +144,13 @@ class Assignment(PersonRecord):
     person_id = models.TextField()
     role = models.TextField()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["batch", "paper_id"], name="assignment_paper"),
+            models.Index(fields=["batch", "person"], name="assignment_person"),
+            models.Index(fields=["batch", "role"], name="assignment_role"),
+        ]
+
 
 class Conflict(PaperRecord):
     table = "conflicts"

@@ -27,6 +27,7 @@ class Assignments(RecordList):
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
     list_display = ("paper_id", "chair", "role_in_words", "change")
+    ordering = ("batch_id", "role")  # As the index has them.
     search_fields = ("=paper_id", "imported_as", "name")
 
     def rows(self) -> QuerySet[Any]:
