@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db import transaction
 from django.utils import timezone
 
-from scoring.committee.listing import Listing, Paper, begin, live_submissions, page_of, papers_of
+from scoring.committee.listing import (
+    Listing,
+    Paper,
+    begin,
+    changing,
+    live_submissions,
+    page_of,
+    papers_of,
+)
 from scoring.committee.models import Band, PlanRow
 from scoring.committee.oversight import NoSuchPaper
 from scoring.committee.plans import published_plan
@@ -38,14 +45,18 @@ def area_view(access: Access, *, page: int | str = 1) -> AreaView:
     conference = access.conference
     own = access.visible(live_submissions(conference), Action.SEE_BANDS)
     own = own.order_by("number", "paper_id")
-    shown, plan = (
-        page_of(own.values_list("paper_id", "number", "title"), page),
-        published_plan(conference),
-    )
-    rows = PlanRow.objects.filter(plan=plan, paper_id__in=[paper for paper, _, _ in shown])
-    shares = {row.paper_id: (Band(row.band), row.extra) for row in rows}
+    shown, plan = page_of(own, page), published_plan(conference)
+    rows = PlanRow.objects.filter(plan=plan, paper_id__in=[paper.paper_id for paper in shown])
+    shares: dict[str, tuple[Band | None, int | None]] = {
+        row.paper_id: (Band(row.band), row.extra) for row in rows
+    }
     no_share = (None, 0 if plan else None)
-    papers = [BandedPaper(*paper, *shares.get(paper[0], no_share)) for paper in shown]  # type: ignore[call-arg]
+    papers = [
+        BandedPaper(
+            paper.paper_id, paper.number, paper.title, *shares.get(paper.paper_id, no_share)
+        )
+        for paper in shown
+    ]
 
     waiting = access.visible(conference.look_requests.filter(done_at=None), Action.SEE_BANDS)
     asked = dict(waiting.values_list("paper_id", "asked_at"))
@@ -57,10 +68,9 @@ def area_view(access: Access, *, page: int | str = 1) -> AreaView:
     return AreaView(plan is not None, requests, Listing.of(shown, papers))
 
 
-@transaction.atomic
 def mark_looked_again(access: Access, paper_id: str) -> None:
     """Tell the senior chairs that a request has been met."""
-    begin(access, Action.SEE_BANDS, TOOL)
-    requests = access.visible(access.conference.look_requests.all(), Action.SEE_BANDS)
-    if not requests.filter(paper_id=paper_id).update(done_at=timezone.now()):
-        raise NoSuchPaper
+    with changing(access, Action.SEE_BANDS, TOOL):
+        requests = access.visible(access.conference.look_requests.all(), Action.SEE_BANDS)
+        if not requests.filter(paper_id=paper_id).update(done_at=timezone.now()):
+            raise NoSuchPaper

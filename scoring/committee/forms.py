@@ -1,3 +1,5 @@
+import re
+
 from django import forms
 
 from scoring.committee.follow_up import MAX_NOTE_LENGTH
@@ -69,5 +71,5 @@ class ShortlistForm(forms.Form):
     )
 
     def clean_papers(self) -> list[str]:
-        lines = self.cleaned_data["papers"].replace(",", "\n").splitlines()
-        return [name for line in lines if (name := line.strip())]
+        parts = re.split(r"[,;\t\r\n]", self.cleaned_data["papers"])
+        return [name for part in parts if (name := part.strip())]

@@ -1,10 +1,12 @@
 """What the committee's lists share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.core.paginator import Page, Paginator
+from django.db import transaction
 from django.db.models import QuerySet
 
 from surveys.conferences import audit
@@ -41,9 +43,12 @@ class Listing(Generic[Row]):
         return cls(list(rows), page.paginator.count, page.number, page.paginator.num_pages)
 
 
-def page_of(rows: QuerySet[Any], number: int | str | None) -> Page:
+def page_of(rows: QuerySet[Any], number: int | str, count: int | None = None) -> Page:
     """Return that page or, where there is none such, the first or the last."""
-    return Paginator(rows, PAGE_SIZE).get_page(number)
+    paginator = Paginator(rows, PAGE_SIZE)
+    if count is not None:  # Saves counting again.
+        paginator.count = count
+    return paginator.get_page(number)
 
 
 def begin(access: Access, action: Action, tool: str) -> None:
@@ -54,6 +59,16 @@ def begin(access: Access, action: Action, tool: str) -> None:
     """
     access.require(action)
     access.audit(audit.COMMITTEE_VIEW, tool)
+
+
+@contextmanager
+def changing(access: Access, action: Action, tool: str) -> Iterator[None]:
+    """A transaction under the conference's lock. A refusal tells something, so it stays audited."""
+    begin(access, action, tool)
+    with transaction.atomic():
+        access.conference.lock()
+        access.require(action)
+        yield
 
 
 def live_submissions(conference: Conference) -> QuerySet[Submission]:

@@ -26,6 +26,7 @@ SORT_COLUMNS = {
 SORTS = [prefix + name for name in SORT_COLUMNS for prefix in ("-", "")]
 SHOW = {"flagged": "Open flags", "handled": "Handled", "asked": "Asked about"}
 MAX_SEARCH_LENGTH = 300
+FEW_MATCHES = 200
 SHOWN_COLUMNS = (
     "handle",
     "paper_id",
@@ -103,7 +104,7 @@ def worklist(access: Access, query: Query) -> Worklist:
     scoring: Any = job and ("failed" if job.is_finished else "running")
     if run is None:
         return Worklist(None, scoring, Listing([], 0, 1, 1))
-    line, scores = acceptance_line(run), visible_scores(access, run)
+    line = acceptance_line(run)
     is_open = flagged(line) & ~_handled(run)
     shown = {
         "": Q(),
@@ -111,9 +112,8 @@ def worklist(access: Access, query: Query) -> Worklist:
         "handled": flagged(line) & _handled(run),
         "asked": Q(paper_id__in=conference.look_requests.values("paper_id")),
     }
-    matching = scores.filter(shown[query.show], _search(query.search))
-    if query.span is not None:
-        matching = matching.filter(span=query.span)
+    length = Q() if query.span is None else Q(span=query.span)
+    matching = visible_scores(access, run, length & shown[query.show] & _search(run, query.search))
     page = page_of(_sorted(matching, query.sort).only(*SHOWN_COLUMNS), query.page)
     return Worklist(
         Phase(run.phase),
@@ -121,7 +121,7 @@ def worklist(access: Access, query: Query) -> Worklist:
         Listing.of(page, _scored_papers(run, line, page)),
         line,
         has_recommendations=run.recommended_share is not None,
-        open_flags=scores.filter(is_open).count(),
+        open_flags=visible_scores(access, run, is_open).count(),
         times_scored=conference.audit_log.filter(event=RUN_EVENT).count(),
     )
 
@@ -131,7 +131,7 @@ def paper_detail(access: Access, handle: str) -> PaperDetail:
     run, score = find_score(access, handle)
     line = acceptance_line(run)
     (paper,) = _scored_papers(run, line, [score])
-    alike = visible_scores(access, run).filter(span=score.span)
+    alike = visible_scores(access, run, Q(span=score.span))
     counts = alike.aggregate(
         all=Count("span"), less=Count("span", filter=Q(gap_tenths__lt=score.gap_tenths))
     )
@@ -150,13 +150,14 @@ def paper_detail(access: Access, handle: str) -> PaperDetail:
     )
 
 
-def visible_scores(access: Access, run: Run) -> QuerySet[Score]:
-    return access.visible(Score.objects.filter(run=run, is_listed=True), Action.SEE_SCORES)
+def visible_scores(access: Access, run: Run, wanted: Q) -> QuerySet[Score]:
+    # `wanted` comes first because SQLite tests in order, and the policy's test costs more.
+    return access.visible(_listed(run).filter(wanted), Action.SEE_SCORES)
 
 
 def find_score(access: Access, handle: str) -> tuple[Run, Score]:
     run = current_run(access.conference)
-    score = run and visible_scores(access, run).filter(handle=handle).first()
+    score = run and visible_scores(access, run, Q(handle=handle)).first()
     if not run or not score:
         raise NoSuchPaper
     return run, score
@@ -177,6 +178,10 @@ def handlings_of(run: Run, score: Score) -> QuerySet[Handling]:
 def area_chairs_of(access: Access, paper_id: str) -> QuerySet[Assignment]:
     assignments = Assignment.objects.current(access.conference)
     return assignments.filter(paper_id=paper_id, role=Role.AREA_CHAIR)
+
+
+def _listed(run: Run) -> QuerySet[Score]:
+    return Score.objects.filter(run=run, is_listed=True)
 
 
 def _handlings(run: Run) -> QuerySet[Handling]:
@@ -205,11 +210,16 @@ def _check(query: Query) -> None:
         raise OpenRankError(f"Search for plain text of at most {MAX_SEARCH_LENGTH} characters.")
 
 
-def _search(text: str) -> Q:
+def _search(run: Run, text: str) -> Q:
     if not (text := text.strip()):
         return Q()
     found = Q(paper_id=text) | Q(search_title__contains=text.casefold())
-    return found if (number := as_number(text)) is None else found | Q(number=number)
+    if (number := as_number(text)) is not None:
+        found |= Q(number=number)
+    # Few matches are found in one pass over the search index. Many fill a page quickly anyway.
+    matches = _listed(run).filter(found).order_by("search_title").values_list("paper_id", flat=True)
+    first = list(matches[:FEW_MATCHES])
+    return Q(paper_id__in=first) if len(first) < FEW_MATCHES else found
 
 
 def _sorted(scores: QuerySet[Score], sort: str) -> QuerySet[Score]:

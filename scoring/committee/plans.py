@@ -78,7 +78,8 @@ def read_plan(access: Access, *, band: str = "", page: int | str = 1) -> PlanVie
     sums = rows.values_list("band").annotate(Count("band"), Sum("extra"))
     by_band = {name: (papers, extra) for name, papers, extra in sums}
     totals = [BandTotal(each, *by_band.get(each, (0, 0))) for each in Band]
-    shown = page_of((rows.filter(band=band) if band else rows).order_by("paper_id"), page)
+    count = sum(total.papers for total in totals if band in ("", total.band))
+    shown = page_of((rows.filter(band=band) if band else rows).order_by("paper_id"), page, count)
     planned = {row.paper_id: row for row in shown}
     submissions = live_submissions(access.conference).filter(paper_id__in=planned)
     papers = (

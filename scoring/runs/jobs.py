@@ -1,7 +1,8 @@
 """Keeping the stored scores in step with their inputs."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
-from django.db.models import QuerySet
 
 from scoring.runs.models import Run, Score
 from scoring.runs.status import (
@@ -65,7 +66,7 @@ def score_phase(work: Work, phase: str) -> None:
     try:
         write_scores(run, work.report)
     except Exception:
-        delete_runs(Run.objects.filter(pk=run.pk))
+        delete_runs([run])
         raise
     summary = _summary(run)
     with work.finishing():
@@ -80,14 +81,16 @@ def score_phase(work: Work, phase: str) -> None:
 
 
 def prune(work: Work) -> None:
-    """Delete replaced and abandoned runs. The lane keeps this apart from a run being written."""
-    delete_runs(Run.objects.filter(conference=work.job.conference_id, is_current=False))
+    """Delete replaced and abandoned runs."""
+    old = list(Run.objects.filter(conference=work.job.conference_id, is_current=False))
+    work.update(progress=0)  # Proves that this job still has the lane: none is being written.
+    delete_runs(old)
 
 
-def delete_runs(runs: QuerySet[Run]) -> None:
-    for run in list(runs):
+def delete_runs(runs: Iterable[Run]) -> None:
+    for run in runs:
         delete_rows(Score.objects.filter(run=run))
-        run.delete()
+        Run.objects.filter(pk=run.pk).delete()
 
 
 def _queue_pruning(conference: Conference) -> None:

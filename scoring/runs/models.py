@@ -73,5 +73,10 @@ class Score(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["run", "handle"], name="score_handle"),
+            models.Index(
+                fields=["run", "search_title", "paper_id", "number"],
+                condition=Q(is_listed=True),
+                name="score_search",
+            ),
             *map(_list_index, ("gap_tenths", "isotonic_tenths", "raw_tenths", "paper_id")),
         ]

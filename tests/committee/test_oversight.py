@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from scoring.committee import listing
+from scoring.committee import listing, oversight
 from scoring.committee.bands import area_view, mark_looked_again
 from scoring.committee.follow_up import ask_for_another_look, mark_handled, reopen_flag
 from scoring.committee.line import set_line
@@ -110,9 +110,10 @@ def test_the_latest_phase_is_shown_and_named_and_its_flags_are_new(cast):
     assert "after rebuttal" in cast.get(cast.sac, "oversight").text
 
 
-def test_a_paper_with_no_flag_cannot_be_marked_as_handled(cast):
+def test_a_paper_with_no_flag_cannot_be_handled_and_learning_that_is_audited(cast):
     with pytest.raises(OpenRankError, match="not flagged"):
         mark_handled(cast.sac, cast.handle("a1"), "")
+    assert cast.conference.audit_log.filter(actor=cast.sac.address).count() == 1
 
 
 @pytest.mark.parametrize("search", ["a3", "#3", " éTUDE 100% "])
@@ -123,6 +124,13 @@ def test_a_paper_is_found_by_id_number_or_title(cast, search):
     run_jobs()
 
     assert list(cast.rows(cast.sac, search=search)) == ["a3"]
+
+
+@pytest.mark.parametrize("few", [2, 200])
+def test_a_search_finds_the_same_papers_whether_they_count_as_few_or_many(cast, monkeypatch, few):
+    monkeypatch.setattr(oversight, "FEW_MATCHES", few)
+
+    assert list(cast.rows(cast.pc, search="paper a", sort="paper")) == ["a1", "a2", "a3", "a4"]
 
 
 def test_the_list_sorts_filters_and_pages(cast, monkeypatch):
