@@ -16,7 +16,8 @@ from scoring.mechanism import ScoringError
 from scoring.mechanism.arrays import Bools, Floats, Ints
 
 FEWEST_PEOPLE = 5
-MOST_LINKED_PAIRS = 25_000_000
+FEWEST_CLUSTERS = 3
+MOST_LINKED_PAIRS = 10_000_000
 
 
 def incidence(rows: Ints, columns: Ints, n_rows: int) -> sparse.csr_array:
@@ -118,7 +119,7 @@ class Sample:
         inside = among.astype(float)
         clusters = inside.sum() ** 2 / (inside * (self._links @ inside)).sum()
         variance = max((influence * (self._links @ influence)).sum(), (influence**2).sum())
-        if clusters < 2 or variance == 0:
+        if clusters < FEWEST_CLUSTERS or variance == 0:
             return Estimate(float(value))
         error = np.sqrt(variance * clusters / (clusters - 1))
         margin = special.stdtrit(clusters - 1, (1 + level) / 2) * error

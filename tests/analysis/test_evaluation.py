@@ -194,17 +194,18 @@ def test_equal_scores_everywhere_are_no_evidence():
     assert results.estimators["greedy"] == Accuracy(0, 0, None)
 
 
-def test_a_question_that_asks_for_a_paper_is_never_tabulated():
-    authors = [f"a{number}" for number in range(6)]
+def test_answers_that_name_papers_or_are_unanimous_are_never_tabulated():
+    authors, papers = [f"a{number}" for number in range(10)], ["p0", "p1"] * 5
+    answers = {"q_favourite": papers, "q_liked": ["yes"] * 10, "q_again": ["yes", "no"] * 5}
     tables = pairs_conference(
         [(5, 6)] * 2,
-        authorships={"paper_id": ["p0"] * 6, "author_id": authors, "position": [1] * 6},
-        responses={"author_id": authors, "q_favourite": ["p0"] * 6, "q_again": ["yes"] * 6},
+        authorships={"paper_id": papers, "author_id": authors},
+        responses={"author_id": authors, **answers},
     )
 
     body = response.questions(Study(tables, 1, 0))
 
-    assert [table.rows for table in body] == [[["yes", 6, 1.0]]]
+    assert [table.rows for table in body] == [[["yes", 5, 0.5], ["no", 5, 0.5]]]
 
 
 def test_tied_residuals_find_the_unexpected_outcome_only_as_often_as_a_guess():
@@ -232,7 +233,7 @@ def test_decisions_are_tested_as_scipy_does_and_a_rare_one_is_merged():
 
     assert table_in(body).column("Decision") == ["Oral or Poster", "Reject"]
     expected = stats.chi2_contingency([[20, 8], [10, 22]], correction=False)
-    assert f"{expected.statistic:.2f} on 1" in body[0]
+    assert f"{expected.statistic:.2f} (df: 1" in body[0]
     assert f"p: {expected.pvalue:.3f}" in body[0]
 
 

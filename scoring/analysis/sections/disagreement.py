@@ -117,10 +117,12 @@ def most_unexpected(study: Study) -> Body:
         {"Sign": "text"} | percent_columns(["Points to it", "Lead over a guess", "ICML 2023"]),
         rows,
     )
+    finding = by_sign(rows[0][2], "more often than", "less often than", "about as often as")
     return [
-        "After decisions, authors named their most unexpected outcome. Papers that tie for a sign "
-        "share the credit. That matters: an author's two papers always tie for the residual unless "
-        "a co-author's ranking moves one, and counting such ties as hits would inflate its figure.",
+        "After decisions, authors named their most unexpected outcome. The largest residual "
+        f"found it {finding} a blind guess would. Papers that tie for a sign share the credit. "
+        "That matters: an author's two papers always tie for the residual unless a co-author's "
+        "ranking moves one, and counting such ties as hits would inflate its figure.",
         table.chart("bars", "Finding the most unexpected outcome", "Points to it"),
         table,
     ]

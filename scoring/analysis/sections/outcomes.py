@@ -84,8 +84,8 @@ def decisions(study: Study) -> Body:
     test = stats.chi2_contingency([inside.sum(axis=1) for _, inside in groups], correction=False)
     return [
         "If rankings said nothing about decisions, the two bars would match. The original study's "
-        f"chi-square test gives {written(test.statistic)} on {test.dof} degrees of freedom "
-        f"(p: {written(test.pvalue, 'p')}). It counts a paper again for each co-author, which the "
+        f"chi-square test gives {written(test.statistic)} (df: {test.dof}, "
+        f"p: {written(test.pvalue, 'p')}). It counts a paper again for each co-author, which the "
         "intervals allow for. Where papers tie at either end, one is drawn by lot.",
         table.chart("bars", "What became of them", *ENDS, value_label="Share of papers"),
         table,

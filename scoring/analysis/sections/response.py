@@ -6,7 +6,15 @@ from scoring.analysis.groups import Groups, bands, categories, even_edges
 from scoring.analysis.inputs import prepare
 from scoring.analysis.orders import mean_or_nan, tidy
 from scoring.analysis.people import Answers, as_numbers, given
-from scoring.analysis.results import HIDDEN, Body, Cell, ResultTable, UnavailableError, quoted
+from scoring.analysis.results import (
+    HIDDEN,
+    Body,
+    Cell,
+    ResultTable,
+    UnavailableError,
+    quoted,
+    written,
+)
 from scoring.analysis.sections.outcomes import extremes
 from scoring.analysis.sections.shared import by_sign, percent_columns
 from scoring.analysis.study import Study
@@ -47,7 +55,7 @@ def rate(study: Study) -> Body:
     )
     who = "all authors" if "responses" in study.tables else "authors with several papers"
     return [
-        f"Of {who}, {quoted(overall, 'percent')} responded. At ICML 2023, 30.4% of all did.",
+        f"Of {who}, {written(overall, 'percent')} responded. At ICML 2023, 30.4% of all did.",
         table.chart("columns", "Share who responded", "Responded"),
         table,
     ]
@@ -139,16 +147,17 @@ def questions(study: Study) -> Body:
     for round_ in (1, 2):
         for column in asked:
             answers = study.people.answers(column, round_)
-            if column == "q_unexpected" or not study.people.sample.enough(given(answers)):
+            if column == "q_unexpected" or _names_papers(study, answers):
                 continue
-            if not _names_papers(study, answers):
+            # A single row would say nothing, or else give away every respondent's answer.
+            if len(groups := _answer_groups(study, answers)) > 1:
                 caption = f"Round {round_}: {QUESTIONS.get(column, column.removeprefix('q_'))}"
-                groups = _answer_groups(study, answers)
-                body.append(
-                    _distribution(study, f"answers_{len(body) + 1}", caption, "Answer", groups)
-                )
+                key = f"answers_{len(body) + 1}"
+                body.append(_distribution(study, key, caption, "Answer", groups))
     if not body:
-        raise UnavailableError("No question in responses.csv has answers from five people.")
+        raise UnavailableError(
+            "Too few to tell. No question has two answers from five people each."
+        )
     return body
 
 

@@ -61,7 +61,7 @@ def answer(study: Study) -> Body:
         return [*body, Note(f"How much this is worth cannot be measured. {reason}")]
     rows: list[list[Cell]] = [
         [
-            LABELS[name],
+            "Authors' rankings" if name == "simple_averaging" else LABELS[name],
             None if name == "raw" else trial.cut(name),
             trial.hit_rate(name),
             ICML_CUTS.get(name),
