@@ -14,7 +14,7 @@ from surveys.conferences.models import Author, Authorship, Conference
 from surveys.errors import OpenRankError
 from surveys.rounds.models import Response, Round, new_version
 from surveys.rounds.participants import Participant
-from surveys.rounds.storage import Closed, authors_turn, hold_off_authors, stored_response
+from surveys.rounds.storage import Closed, authors_turn, hold_off_authors
 
 
 def new_address(participant: Participant, response: Response | None) -> str | None:
@@ -28,10 +28,9 @@ def new_address(participant: Participant, response: Response | None) -> str | No
 def confirm_move(participant: Participant, *, to: str) -> None:
     """Hand a response to the author's new address. If that has its own, its own now counts."""
     round_ = participant.round
-    with authors_turn(round_, participant.address):
+    with authors_turn(round_, participant.address) as (response, _, _):
         if not round_.is_open:
             raise Closed("The round has closed, so your response stays as it was.")
-        response = stored_response(round_, participant.address)
         if response is None or new_address(participant, response) != to:
             raise OpenRankError("Your papers are no longer listed under that address.")
         Response.objects.filter(pk=response.pk).update(moved_to=to)

@@ -11,7 +11,7 @@ from surveys.rounds.models import Draft, Response
 from surveys.rounds.participants import Paper, Participant
 from surveys.rounds.questions import Kind
 from surveys.rounds.reports import own_reports
-from surveys.rounds.storage import Closed, authors_turn, delete_draft, stored_response
+from surveys.rounds.storage import Closed, authors_turn, delete_draft
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Standing:
 def standing_of(participant: Participant) -> Standing:
     round_, address = participant.round, participant.address
     draft = Draft.objects.filter(round=round_, address=address).first()
-    return Standing(participant, stored_response(round_, address), draft)
+    response = Response.with_moved.filter(round=round_, address=address).first()
+    return Standing(participant, response, draft)
 
 
 def in_words(

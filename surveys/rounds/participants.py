@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from surveys.conferences.models import Author, Conference, Stage, Submission
 from surveys.errors import OpenRankError
 from surveys.rounds.models import ANYWHERE_ON_EARTH, Response, Round
+from surveys.rounds.plain_sql import columns, load
 from surveys.rounds.questions import Question
 
 
@@ -60,6 +61,14 @@ class Participant:
     def questions(self) -> list[Question]:
         return [each for each in self.round.questions if each.is_asked(len(self.papers))]
 
+    @property
+    def shuffled_papers(self) -> list[Paper]:
+        """In this author's own random order, so that no list suggests a ranking."""
+        return sorted(
+            self.papers.values(),
+            key=lambda paper: self.conference.lottery(f"order {self.address} {paper.paper_id}"),
+        )
+
     @cached_property
     def key(self) -> str:
         """Stands for this author and round in a browser, without naming either."""
@@ -86,20 +95,19 @@ def conferences_of_author(address: str) -> list[Conference]:
 
 def find_participant(address: str, slug: str, number: int) -> Participant:
     """Look up a round that has opened, for someone who has papers or a response in it."""
-    conferences = Conference.objects.raw(
-        "SELECT * FROM conferences_conference WHERE slug = %s AND stage <> %s",
-        [slug, Stage.DELETED.value],
-    )
-    conference = next(iter(conferences), None)
-    if conference is None or number not in (Round.FIRST, Round.SECOND):
+    if number not in (Round.FIRST, Round.SECOND):
         raise NoSuchSurvey
-    rounds = Round.objects.raw(
-        "SELECT * FROM rounds_round"
-        " WHERE conference_id = %s AND number = %s AND opened_at IS NOT NULL",
-        [conference.pk, number],
-    )
-    if (round_ := next(iter(rounds), None)) is None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT {columns(Conference, 'c')}, {columns(Round, 'r')}"
+            " FROM conferences_conference c JOIN rounds_round r ON r.conference_id = c.id"
+            " WHERE c.slug = %s AND c.stage <> %s AND r.number = %s AND r.opened_at IS NOT NULL",
+            [slug, Stage.DELETED.value, number],
+        )
+        cells = list(cursor.fetchone() or ())
+    if not cells:
         raise NoSuchSurvey
+    conference, round_ = load(Conference, cells), load(Round, cells)
     round_.conference = conference
     participant = participant_in(round_, address)
     if participant.author_ids:

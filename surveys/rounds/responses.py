@@ -4,23 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.utils import timezone
-
 from surveys.errors import OpenRankError
 from surveys.rounds.arms import arm_of
 from surveys.rounds.consent import consent_for
-from surveys.rounds.models import Draft, Response, new_version
+from surveys.rounds.models import Draft, Response
 from surveys.rounds.participants import Participant
+from surveys.rounds.plain_sql import upsert
 from surveys.rounds.questions import LONGEST_ANSWER, Answer, is_storable
 from surveys.rounds.signals import response_submitted
-from surveys.rounds.storage import (
-    Closed,
-    authors_turn,
-    delete_draft,
-    stored_response,
-    stored_versions,
-    upsert,
-)
+from surveys.rounds.storage import Closed, authors_turn, delete_draft
 
 Tiers = Sequence[Sequence[str]]
 LONGEST_VISIT_SECONDS = 24 * 3600
@@ -59,9 +51,8 @@ def submit_response(
     response they started from ("" for none).
     """
     round_, address = participant.round, participant.address
-    with authors_turn(round_, address):
-        require_open(participant)
-        earlier = stored_response(round_, address)
+    with authors_turn(round_, address) as (earlier, drafted, _):
+        _require_open(participant)
         arm = arm_of(participant, earlier)
         terms = consent_for(round_, arm)
         problems = _ranking_problems(participant, tiers)
@@ -82,8 +73,9 @@ def submit_response(
             "moved_to": "",
             "copied_from": "",
         }
+        if drafted:
+            delete_draft(round_, address)  # Rolled back if the response is refused.
         if earlier and all(getattr(earlier, name) == value for name, value in content.items()):
-            delete_draft(round_, address)
             return earlier
         if earlier and replaces not in (None, earlier.version):
             raise Stale(
@@ -104,7 +96,6 @@ def submit_response(
         if earlier:
             response.created_at, response.reference = earlier.created_at, earlier.reference
         upsert(response)
-        delete_draft(round_, address)
         response_submitted.send(sender=None, response=response)
     return response
 
@@ -135,11 +126,11 @@ def save_draft(
         },
         "seconds": _total_seconds(None, seconds_spent),
     }
-    draft = Draft(round=round_, address=address, content=content, version=new_version())
+    draft = Draft(round=round_, address=address, content=content)
     draft.tab = tab if tab.isalnum() and len(tab) <= 16 else ""
-    with authors_turn(round_, address):
-        require_open(participant)
-        submitted, drafted, drafted_in = stored_versions(round_, address)
+    with authors_turn(round_, address) as (response, drafted, drafted_in):
+        _require_open(participant)
+        submitted = response.version if response else ""
         is_own = drafted is None or (draft.tab != "" and draft.tab == drafted_in)
         if replaces not in (None, submitted) or not (is_own or replaces_draft in (None, drafted)):
             raise Stale(
@@ -156,8 +147,8 @@ def discard_draft(participant: Participant) -> None:
         delete_draft(participant.round, participant.address)
 
 
-def require_open(participant: Participant) -> None:
-    if not participant.round.is_open_at(timezone.now()):
+def _require_open(participant: Participant) -> None:
+    if not participant.round.is_open:
         raise Closed(
             "The round has closed, so this was not saved. A response that you submitted before "
             "the close still stands."

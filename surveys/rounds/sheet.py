@@ -9,12 +9,11 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from surveys.rounds.consent import consent_for
-from surveys.rounds.models import Arm, Round, new_version
+from surveys.rounds.models import Arm, Response, Round, new_version
 from surveys.rounds.own_data import Standing
 from surveys.rounds.participants import Paper, Participant
 from surveys.rounds.questions import LONGEST_ANSWER, RANGES, Kind, Question
 from surveys.rounds.responses import known_tiers
-from surveys.rounds.storage import stored_response
 
 RANK_PREFIX = "rank_"
 LONGEST_MENU = 100  # Past this many papers ranks are typed, since menus grow as the square.
@@ -62,8 +61,10 @@ def stored_sheet(standing: Standing) -> Sheet:
         sheet.version, sheet.consent_version = response.version, response.consent_version
         sheet.consent = not response.left_research
     elif participant.round.number == Round.SECOND:
-        first = participant.conference.rounds.filter(number=Round.FIRST).first()
-        earlier = first and stored_response(first, participant.address)
+        own = Response.objects.filter(
+            round__conference=participant.conference, address=participant.address
+        )
+        earlier = own.filter(round__number=Round.FIRST).first()
         sheet.tiers = earlier.tiers if earlier else []
     if draft:
         sheet.tiers = draft.content.get("tiers", [])
@@ -80,10 +81,7 @@ def sheet_context(
     tiers = known_tiers(participant, sheet.tiers)
     ranks = {paper: rank for rank, tier in enumerate(tiers, start=1) for paper in tier}
     count = len(participant.papers)
-    shuffled = sorted(
-        participant.papers.values(),
-        key=lambda paper: conference.lottery(f"order {participant.address} {paper.paper_id}"),
-    )
+    shuffled = participant.shuffled_papers
     return {
         "conference": conference,
         "round": participant.round,

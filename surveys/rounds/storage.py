@@ -1,16 +1,30 @@
-"""Locks and plain SQL for deadline night, when building a query costs more than running it."""
+"""The transaction in which an author writes, and how the close of a round keeps out of its way."""
 
 import logging
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from django.db import DatabaseError, InterfaceError, connection, connections, transaction
+from django.db import DatabaseError, InterfaceError, connection, transaction
 
 from surveys.errors import OpenRankError
-from surveys.rounds.models import Draft, Response, Round
+from surveys.rounds.models import Response, Round
+from surveys.rounds.plain_sql import columns, load
 
 logger = logging.getLogger(__name__)
+
+_LOCKS = (
+    "SELECT pg_advisory_xact_lock_shared(%(round)s::bigint),"
+    " pg_advisory_xact_lock(%(round)s::int, %(author)s::int);"
+)
+_STORED = (
+    "SELECT o.closed_at IS NULL AND o.deadline = %(deadline)s AND o.edition = %(edition)s,"
+    f" d.version, d.tab, {columns(Response, 'r')} FROM rounds_round o"
+    " LEFT JOIN rounds_draft d ON d.round_id = %(round)s AND d.address = %(address)s"
+    " LEFT JOIN rounds_response r ON r.round_id = %(round)s AND r.address = %(address)s"
+    " WHERE o.id = %(round)s"
+)
 
 
 class Closed(OpenRankError):
@@ -19,6 +33,12 @@ class Closed(OpenRankError):
 
 class NotSaved(OpenRankError):
     """The database could not write."""
+
+
+class Stored(NamedTuple):
+    response: Response | None
+    draft_version: str | None
+    draft_tab: str | None
 
 
 def hold_off_authors(round_: Round) -> None:
@@ -32,39 +52,15 @@ def hold_off_authors(round_: Round) -> None:
 
 
 @contextmanager
-def authors_turn(round_: Round, address: str) -> Iterator[None]:
+def authors_turn(round_: Round, address: str) -> Iterator[Stored]:
     """A transaction in which the round cannot close and this author has no other write.
 
     `round_` is brought up to date. On PostgreSQL authors share the round's lock, so none waits
     for another. It is an advisory lock, since a stream of shared row locks can starve a closer.
     """
-    with failure_told(), transaction.atomic():
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                cursor.execute(
-                    "SELECT pg_advisory_xact_lock_shared(%s::bigint),"
-                    " pg_advisory_xact_lock(%s::int, %s::int)",
-                    [round_.pk, round_.pk, zlib.crc32(address.encode()) >> 1],
-                )
-            cursor.execute(
-                "SELECT 1 FROM rounds_round"
-                " WHERE id = %s AND closed_at IS NULL AND deadline = %s AND edition = %s",
-                [
-                    round_.pk,
-                    connection.ops.adapt_datetimefield_value(round_.deadline),
-                    round_.edition,
-                ],
-            )
-            is_unchanged = cursor.fetchone() is not None
-        if not is_unchanged:
-            round_.refresh_from_db(fields=["closed_at", "deadline", "edition", "edited_questions"])
-        yield
-
-
-@contextmanager
-def failure_told() -> Iterator[None]:
     try:
-        yield
+        with transaction.atomic():
+            yield _lock_and_read(round_, address)
     except (DatabaseError, InterfaceError) as error:
         logger.exception("An author's change could not be written.")
         raise NotSaved(
@@ -73,46 +69,33 @@ def failure_told() -> Iterator[None]:
         ) from error
 
 
-def upsert(row: Response | Draft) -> None:
-    """Write an author's one row of a round, in one statement."""
-    database = connections["default"]
-    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
-    columns = [str(field.column) for field in fields]
-    with database.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {row._meta.db_table} ({', '.join(columns)})"
-            f" VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT (round_id, address)"
-            f" DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}"
-            " RETURNING id",
-            [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields],
-        )
-        (row.pk,) = cursor.fetchone()
-    row._state.adding = False
-
-
-def stored_response(round_: Round, address: str) -> Response | None:
-    query = "SELECT * FROM rounds_response WHERE round_id = %s AND address = %s"
-    response = next(iter(Response.with_moved.raw(query, [round_.pk, address])), None)
-    if response:
-        response.round = round_
-    return response
-
-
-def stored_versions(round_: Round, address: str) -> tuple[str, str | None, str | None]:
-    """Return the version of the author's response, and the version and tab of their draft."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT r.version, d.version, d.tab FROM (SELECT 1) AS one"
-            " LEFT JOIN rounds_response r ON r.round_id = %s AND r.address = %s"
-            " LEFT JOIN rounds_draft d ON d.round_id = %s AND d.address = %s",
-            [round_.pk, address] * 2,
-        )
-        response, draft, tab = cursor.fetchone()
-    return response or "", draft, tab
-
-
 def delete_draft(round_: Round, address: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             "DELETE FROM rounds_draft WHERE round_id = %s AND address = %s", [round_.pk, address]
         )
+
+
+def _lock_and_read(round_: Round, address: str) -> Stored:
+    values = {
+        "round": round_.pk,
+        "address": address,
+        "author": zlib.crc32(address.encode()) >> 1,
+        "deadline": connection.ops.adapt_datetimefield_value(round_.deadline),
+        "edition": round_.edition,
+    }
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # One trip, but two statements: the second sees what was committed during the wait.
+            cursor.execute(_LOCKS + _STORED, values)
+            cursor.nextset()
+        else:
+            cursor.execute(_STORED, values)
+        is_unchanged, draft_version, draft_tab, *cells = cursor.fetchone()
+    if not is_unchanged:
+        round_.refresh_from_db(fields=["closed_at", "deadline", "edition", "edited_questions"])
+    response = None
+    if cells[0] is not None:
+        response = load(Response, cells)
+        response.round = round_
+    return Stored(response, draft_version, draft_tab)

@@ -62,7 +62,7 @@ def test_a_round_needs_authors_an_organizer_and_a_sound_deadline(conference, org
     for options, reason in [
         ({"deadline": days(-1)}, "in the future"),
         ({"deadline": days(31)}, "after the review release"),
-        ({"deadline": datetime.max.replace(tzinfo=None)}, "after the review release"),
+        ({"deadline": datetime.fromisoformat("9999-12-31T23:59")}, "after the review release"),
         ({"deadline": days(3), "time_zone": "Middle/Earth"}, "not a time zone"),
     ]:
         with pytest.raises(OpenRankError, match=reason):

@@ -64,7 +64,7 @@ def test_the_page_takes_as_many_queries_for_2_papers_as_for_60_or_150(first):
 
 def test_saving_renders_no_template_and_takes_few_queries(first, django_assert_max_num_queries):
     client = author_client(ADA)
-    for address, most in ((url(first, "draft/"), 10), (url(first), 12)):
+    for address, most in ((url(first, "draft/"), 7), (url(first), 9)):
         with django_assert_max_num_queries(most):
             reply = client.post(address, FILLED, headers=AS_SCRIPT)
         assert (reply.status_code, reply.templates) == (200, [])
