@@ -10,6 +10,8 @@ import tempfile
 import time
 from typing import Any
 
+from django.conf import settings
+
 from benchmarks.measure import best_seconds, print_table, process_cost
 from openrank.startup import open_installation
 
@@ -87,14 +89,11 @@ def measure(submissions: int) -> dict[str, float]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("DATABASE_URL", "REDIS_URL"):
+        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL"):
             os.environ.pop(name, None)
-        os.environ |= {
-            "OPENRANK_DATA": folder,
-            "OPENRANK_URL": "http://localhost",
-            "EMAIL_URL": "dummymail://",
-        }
+        os.environ |= {"OPENRANK_DATA": folder, "OPENRANK_URL": "http://localhost"}
         open_installation()
+        settings.MAIL_IS_CONFIGURED = True  # Mail is only queued here, so no server is needed.
         small, large = measure(SMALL), measure(LARGE)
     jobs = [name for name in small if name.islower()]
     print_table(

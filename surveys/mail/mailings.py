@@ -29,12 +29,6 @@ def invitations_sent(conference: Conference, number: int = Round.FIRST) -> bool:
     return Mailing.objects.filter(round__conference=conference, kind=INVITATIONS[number]).exists()
 
 
-def reminders_scheduled(conference: Conference, number: int = Round.FIRST) -> bool:
-    return Mailing.objects.filter(
-        round__conference=conference, round__number=number, kind=Kind.REMINDER
-    ).exists()
-
-
 @transaction.atomic
 def send_invitations(access: Access, number: int) -> Job:
     """Invite the round's authors who have not been invited yet."""

@@ -109,7 +109,6 @@ def test_a_reminder_goes_once_at_its_time_to_those_who_have_not_responded(round_
     respond(round_, ADA)
     settle()
     assert recipients(inbox, REMINDER) == []
-    assert mailings.reminders_scheduled(round_.conference)
 
     Mailing.objects.filter(kind="reminder").update(send_at=timezone.now())
     settle()
@@ -133,7 +132,7 @@ def test_a_reminder_is_timed_in_the_rounds_zone_and_can_be_cancelled(round_, org
     with pytest.raises(OpenRankError):
         mailings.cancel_reminder(outsider, reminder.pk)
     client.post(reverse("cancel_reminder", args=[slug, reminder.pk]))
-    assert not mailings.reminders_scheduled(round_.conference)
+    assert mail_status(organizer).rounds[0].reminders == []
 
 
 @pytest.mark.parametrize(("day", "reason"), [(-1, "passed"), (8, "deadline"), (2, "already")])
