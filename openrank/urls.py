@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("scoring.runs.urls")),
     path("", include("scoring.committee.urls")),
     path("", include("scoring.exports.urls")),
+    path("", include("openrank.api.urls")),
     path("admin/", views.admin_home, name="admin_home"),
     path("admin/<slug:slug>/", views.conference, name="conference"),
 ]

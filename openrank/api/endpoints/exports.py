@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from openrank.api.endpoint import Endpoint, operation
+from openrank.api.endpoints.jobs import JobSerializer
+from openrank.api.paging import PageQuery, paged, pages_of
+from openrank.api.parsing import Input
+from scoring.exports import operations
+from scoring.exports.models import Export
+from surveys.jobs.files import download
+
+ZIP = "application/zip"
+MATCHED = "The percentage that could be matched to public records."
+
+
+class ReleaseSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(Export.Kind.choices)
+    requested_by = serializers.CharField()
+    requested_at = serializers.DateTimeField()
+    papers_matched = serializers.IntegerField(allow_null=True, help_text=MATCHED)
+    authors_matched = serializers.IntegerField(allow_null=True, help_text=MATCHED)
+    awaits_release = serializers.BooleanField()
+    released_by = serializers.CharField()
+    released_at = serializers.DateTimeField(allow_null=True)
+
+
+class ExportSerializer(ReleaseSerializer):
+    is_built = serializers.BooleanField()
+    job = JobSerializer(allow_null=True)
+
+
+class NewExportSerializer(Input):
+    kind = serializers.ChoiceField(Export.Kind.choices)
+
+
+class List(Endpoint):
+    @operation("list_own_exports", query=PageQuery, returns=pages_of(ExportSerializer))
+    def get(self, page: int) -> Any:
+        return paged(operations.own_exports(self.access), page)
+
+    @operation("request_export", body=NewExportSerializer, returns=ExportSerializer, status=202)
+    def post(self, kind: str) -> Export:
+        """Once built, it replaces your earlier one of that kind."""
+        return operations.request_export(self.access, kind)
+
+
+class One(Endpoint):
+    @operation("read_export", returns=ExportSerializer)
+    def get(self, export_id: int) -> Export:
+        return get_object_or_404(operations.own_exports(self.access), pk=export_id)
+
+
+class Download(Endpoint):
+    @operation("download_export", returns=ZIP)
+    def get(self, export_id: int) -> HttpResponseBase:
+        """One with rows must first be released by a program chair other than you."""
+        export = get_object_or_404(operations.own_exports(self.access), pk=export_id)
+        return download(operations.export_file(self.access, export), ZIP)
+
+
+class Releases(Endpoint):
+    @operation("list_exports_to_release", query=PageQuery, returns=pages_of(ReleaseSerializer))
+    def get(self, page: int) -> Any:
+        """Everyone's built row-level exports, released or not."""
+        return paged(operations.row_exports(self.access), page)
+
+
+class Release(Endpoint):
+    @operation("release_export", returns=ReleaseSerializer)
+    def post(self, export_id: int) -> Export:
+        export = get_object_or_404(operations.row_exports(self.access), pk=export_id)
+        operations.release_export(self.access, export)
+        return export

@@ -1,0 +1,169 @@
+"""An author's own survey and response. The address always comes from the token."""
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from openrank.api.endpoint import Endpoint, operation
+from openrank.api.errors import ApiError
+from openrank.api.paging import PageQuery, paged, pages_of
+from openrank.api.parsing import Answers, Id, Input, Many
+from surveys.rounds import own_data
+from surveys.rounds.arms import arm_of
+from surveys.rounds.consent import consent_for
+from surveys.rounds.models import Arm, Response
+from surveys.rounds.participants import (
+    NoSuchSurvey,
+    Participant,
+    conferences_of_author,
+    find_participant,
+    participant_in,
+)
+from surveys.rounds.questions import Kind
+from surveys.rounds.responses import submit_response
+
+MOST_PAPERS = 5_000
+RANKING = "Lists of tied paper ids, best first. An author with one paper has none."
+
+
+class OwnPaperSerializer(serializers.Serializer):
+    paper_id = serializers.CharField()
+    number = serializers.CharField(source="label", help_text="Its id, if it has no number.")
+    title = serializers.CharField()
+    url = serializers.CharField(source="link")
+
+
+class SurveyQuestionSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    kind = serializers.ChoiceField(Kind.choices)
+    text = serializers.CharField()
+    is_required = serializers.BooleanField(source="required")
+    options = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="A choice's values, each with its label.",
+    )
+    low = serializers.CharField(help_text="What 1 means on a scale.")
+    high = serializers.CharField(help_text="What 5 means.")
+
+
+class ConsentSerializer(serializers.Serializer):
+    version = serializers.CharField()
+    text = serializers.CharField()
+
+
+class SurveySummarySerializer(serializers.Serializer):
+    conference = serializers.CharField(source="standing.participant.conference.slug")
+    number = serializers.IntegerField(source="standing.participant.round.number")
+    deadline = serializers.DateTimeField(source="standing.participant.round.deadline")
+    can_respond = serializers.BooleanField(source="standing.can_respond")
+    has_responded = serializers.BooleanField()
+
+
+class SurveySerializer(SurveySummarySerializer):
+    arm = serializers.ChoiceField(Arm.values, help_text="Only `advisory` reaches the committee.")
+    consent = ConsentSerializer()
+    papers = OwnPaperSerializer(many=True, source="standing.participant.shuffled_papers")
+    questions = SurveyQuestionSerializer(many=True, source="standing.participant.questions")
+
+
+class ResponseSerializer(serializers.Serializer):
+    reference = serializers.CharField()
+    version = serializers.CharField()
+    submitted_at = serializers.DateTimeField()
+    ranking = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        source="tiers",
+        help_text=RANKING,
+    )
+    answers = Answers()
+    arm = serializers.ChoiceField(Arm.values)
+    consent_version = serializers.CharField()
+    consent_text = serializers.CharField()
+    left_research = serializers.BooleanField()
+
+
+class SubmissionSerializer(Input):
+    ranking = Many(
+        child=Many(child=Id(), max_length=MOST_PAPERS),
+        max_length=MOST_PAPERS,
+        source="tiers",
+        help_text=RANKING,
+    )
+    answers = Answers(default=dict, help_text="By the questions' keys.")
+    consent = serializers.BooleanField(help_text="True, to agree to the survey's consent text.")
+    consent_version = serializers.CharField(max_length=64, help_text="Of the text that you read.")
+    replaces = serializers.CharField(
+        max_length=64,
+        required=False,
+        allow_blank=True,
+        help_text="The version that you started from, or empty for none. If another has been "
+        "submitted since, yours is refused as `stale`.",
+    )
+
+
+class List(Endpoint):
+    @operation("list_surveys", query=PageQuery, returns=pages_of(SurveySummarySerializer))
+    def get(self, page: int) -> Any:
+        """The rounds of the token's conference that have opened."""
+        address = self.token.author
+        surveys = [
+            _survey(participant_in(round_, address))
+            for conference in conferences_of_author(address)
+            if conference == self.token.conference
+            for round_ in conference.rounds.filter(opened_at__isnull=False).order_by("number")
+        ]
+        return paged(surveys, page)
+
+
+class OfOneSurvey(Endpoint):
+    participant: Participant
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not self.token.conference or self.token.conference.slug != kwargs["slug"]:
+            raise NoSuchSurvey
+        self.participant = find_participant(self.token.author, kwargs["slug"], kwargs["number"])
+
+
+class One(OfOneSurvey):
+    @operation("read_survey", returns=SurveySerializer)
+    def get(self, number: int) -> Any:
+        """Your papers in a random order, the questions and the consent text."""
+        return _survey(self.participant)
+
+
+class OwnResponse(OfOneSurvey):
+    @operation("read_response", returns=ResponseSerializer)
+    def get(self, number: int) -> Response:
+        if not (response := own_data.standing_of(self.participant).response):
+            raise ApiError(404, "You have submitted no response in this round.")
+        return response
+
+    @operation("submit_response", body=SubmissionSerializer, returns=ResponseSerializer)
+    def put(self, number: int, **submission: Any) -> Response:
+        """It replaces any earlier one. Sending the same one twice changes nothing."""
+        return submit_response(self.participant, **submission)
+
+    @operation("delete_response")
+    def delete(self, number: int) -> None:
+        """With your draft and reports, while the round is open."""
+        own_data.delete_response(self.participant)
+
+
+class Leave(OfOneSurvey):
+    @operation("leave_research")
+    def post(self, number: int) -> None:
+        """Keep your responses in both rounds out of later reports and exports."""
+        own_data.leave_research(self.participant)
+
+
+def _survey(participant: Participant) -> dict[str, Any]:
+    standing = own_data.standing_of(participant)
+    arm = arm_of(participant, standing.response)
+    return {
+        "standing": standing,
+        "has_responded": standing.response is not None,
+        "arm": arm,
+        "consent": consent_for(participant.round, arm),
+    }

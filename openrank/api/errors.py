@@ -1,0 +1,65 @@
+"""The one shape of every error under /api/."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+# What each status means, where nothing more exact is known.
+STATUSES = {
+    400: ("invalid", "The request is not valid."),
+    401: ("unauthenticated", 'Send a token, as the header "Authorization: Bearer TOKEN".'),
+    403: ("forbidden", "The token, or its owner, may not do this now."),
+    404: ("not_found", "There is no such thing, or none that this token may know of."),
+    405: ("method_not_allowed", "This address does not take that method."),
+    409: ("refused", "The request is well formed, but breaks a rule of the conference."),
+    411: ("length_required", "Send the body with a Content-Length, not in chunks."),
+    413: ("too_large", "The request is larger than the limit."),
+    415: ("unsupported_media_type", "This address does not take a body of that type."),
+    429: ("throttled", "Too many requests. Wait for as many seconds as Retry-After says."),
+    500: ("server_error", "Something went wrong on the server. Its log says where."),
+    503: ("unavailable", "The server could not reach or write its database. Try again later."),
+}
+
+
+class ApiError(Exception):
+    def __init__(
+        self,
+        status: int,
+        message: str = "",
+        *,
+        code: str = "",
+        fields: dict[str, list[str]] | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
+        usual_code, usual_message = STATUSES.get(status) or STATUSES[status // 100 * 100]
+        self.status, self.headers = status, headers
+        self.error: dict[str, Any] = {
+            "code": code or usual_code,
+            "message": message or usual_message,
+        }
+        if fields:
+            self.error["fields"] = fields
+
+    def reply(self) -> JsonResponse:
+        return JsonResponse({"error": self.error}, status=self.status, headers=self.headers)
+
+
+def one_error_shape(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware that rewrites what Django itself answers: unknown paths and hosts, crashes."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        reply = get_response(request)
+        if not request.path.startswith("/api/"):
+            return reply
+        if reply.status_code == 301:  # A client would follow it with a GET, and lose its body.
+            return ApiError(404, "Addresses in this API end with a slash.").reply()
+        if reply.status_code >= 400 and reply.get("Content-Type") != "application/json":
+            reply.content = json.dumps({"error": ApiError(reply.status_code).error})
+            reply["Content-Type"], reply["Content-Length"] = "application/json", len(reply.content)
+        return reply
+
+    return middleware

@@ -1,0 +1,125 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from surveys.conferences.models import Conference, Submission
+from surveys.mail.models import Message
+from tests.api.helpers import ok, refusal, staff_api
+from tests.factories import days, load_papers, make_conference, make_staff, run_jobs
+
+REFUSED = 409, "refused"
+PAPERS = "paper_id,title\np1,First\np2,Second\n"
+NEW = {
+    "slug": "new-2030",
+    "name": "New",
+    "review_release": days(30).isoformat(),
+    "deletion_date": days(90).date().isoformat(),
+    "contact_email": "chairs@example.org",
+}
+
+
+def upload(api, **files):
+    sent = [SimpleUploadedFile(f"{name}.csv", text.encode()) for name, text in files.items()]
+    record = ok(api.client.post(api.url("imports/"), {"files": sent}), 202)
+    return f"imports/{record['id']}/"
+
+
+def settled(api, path):
+    run_jobs()
+    return ok(api.get(path))
+
+
+def test_only_a_founder_with_a_token_for_all_conferences_creates_one(api, organizer):
+    assert refusal(api.post("/conferences/", **NEW)) == (403, "forbidden")
+    organizer.user.may_create_conferences = True
+    organizer.user.save()
+    narrow = staff_api(organizer, conference=organizer.conference)
+    assert refusal(narrow.post("/conferences/", **NEW)) == (403, "out_of_scope")
+
+    made = ok(api.post("/conferences/", **NEW), 201)
+
+    assert (made["mode"], made["stage"], made["highest_score"]) == ("research", "setup", 10)
+    assert Conference.objects.get(slug="new-2030").seed not in str(made)
+    roles = ok(api.get("/conferences/new-2030/identities/"))
+    assert roles == {"roles": ["analyst", "organizer", "pc"], "identities": None}
+    assert "already exists" in api.post("/conferences/", **NEW).text
+
+
+def test_a_change_of_settings_leaves_the_others_and_obeys_the_rules(api):
+    before = ok(api.get())
+
+    assert ok(api.patch(name="Renamed")) == before | {"name": "Renamed"}
+    assert refusal(api.patch(lowest_score=11)) == REFUSED
+    assert refusal(api.patch(stage="decided")) == (400, "invalid")
+
+
+def test_roles_are_granted_and_revoked_in_their_own_conference_only(api):
+    foreign = make_staff(make_conference(), "ac").conference.grants.get()
+    (own,) = ok(api.get("roles/"))["results"]
+
+    (new,) = ok(api.post("roles/", role="sac", addresses=["Sam@Example.org"]))["granted"]
+
+    assert (new["address"], new["role"]) == ("sam@example.org", "sac")
+    ok(api.delete(f"roles/{new['id']}/"), 204)
+    assert refusal(api.delete(f"roles/{own['id']}/")) == REFUSED
+    assert refusal(api.delete(f"roles/{foreign.pk}/")) == (404, "not_found")
+
+
+def test_an_import_is_previewed_confirmed_and_undone(api, conference):
+    def stored():
+        conference.refresh_from_db()
+        return Submission.objects.current(conference).count()
+
+    preview = settled(api, path := upload(api, submissions=PAPERS))
+    assert (preview["state"], preview["changes"][0]["added"], stored()) == ("preview", 2, 0)
+    assert refusal(api.post(path + "confirm/", revision=preview["revision"] + 1)) == REFUSED
+
+    job = ok(api.post(path + "confirm/", revision=preview["revision"]), 202)["job"]
+
+    assert ok(api.get("jobs/", state="queued"))["results"] == [job]
+    assert (settled(api, path)["state"], stored()) == ("applied", 2)
+    assert ok(api.get(f"jobs/{job['id']}/"))["state"] == "done"
+    assert (ok(api.post(path + "undo/"))["state"], stored()) == ("undone", 0)
+
+
+def test_an_import_asks_takes_answers_and_can_be_discarded(api, conference):
+    load_papers(conference, {"p1": ["ada@example.org"]})
+    path = upload(api, reviews="paper_id,review_id,score\np1,r1,5\n")
+    (question,) = settled(api, path)["questions"]
+    assert refusal(api.post(path + "answers/", answers={question["key"]: "never"})) == REFUSED
+
+    ok(api.post(path + "answers/", answers={question["key"]: "pre_rebuttal"}), 202)
+
+    assert settled(api, path)["changes"][0]["table"] == "reviews.pre_rebuttal"
+    ok(api.post(path + "reread/", is_partial=True), 202)
+    assert settled(api, path)["is_partial"]
+    ok(api.delete(path + "answers/"), 202)
+    assert settled(api, path)["state"] == "asking"
+    assert ok(api.post(path + "discard/"))["state"] == "discarded"
+
+
+def test_a_bad_file_gives_its_problems_to_its_own_conference_only(api):
+    failed = settled(api, path := upload(api, submissions=PAPERS + "p1,Again\n"))
+    other = staff_api(make_staff(make_conference(), "organizer"))
+
+    assert failed["state"] == "failed"
+    assert "row 4" in api.get(path + "problems/").text
+    assert other.get(path).status_code == 404
+    assert other.get(f"jobs/{failed['job']['id']}/").status_code == 404
+
+
+def test_a_round_is_opened_extended_announced_closed_and_reopened(api, conference):
+    load_papers(conference, {"p1": ["ada@example.org"]})
+    day = days(3).date()
+    assert refusal(api.post("rounds/1/open/", deadline=days(31))) == REFUSED
+
+    opened = ok(api.post("rounds/1/open/", deadline=f"{day}T11:00-12:00"))
+
+    assert (opened["is_open"], opened["deadline"]) == (True, f"{day}T23:00:00Z")
+    assert ok(api.put("rounds/1/deadline/", deadline=days(9)))["deadline"] > opened["deadline"]
+    ok(api.post("rounds/1/invitations/"), 202)
+    assert settled(api, "rounds/1/")["invitations_sent"]
+    assert Message.objects.filter(address="ada@example.org").count() == 1
+    assert not ok(api.post("rounds/1/close/"))["is_open"]
+    assert ok(api.get())["stage"] == "review"
+    ok(api.post("rounds/1/reopen/", deadline=days(2), time_zone="Europe/Vienna"))
+    assert [each["is_open"] for each in ok(api.get("rounds/"))["results"]] == [True, False]
+    assert refusal(api.post("rounds/3/close/")) == (404, "not_found")
