@@ -57,8 +57,8 @@ def ask_for_another_look(access: Access, handle: str) -> None:
         addresses = _reachable_area_chairs(access, paper_id)
         if not addresses:
             raise OpenRankError(
-                "No area chair can see this paper in OpenRank. An organizer imports assignments and "
-                "grants the role; until then, write to the area chair yourself, and give no reason."
+                "No area chair can see this paper in OpenRank. An organizer imports assignments "
+                "and grants the role. Until then, write to the area chair, and give no reason."
             )
         LookRequest.objects.update_or_create(
             conference=conference,
