@@ -85,10 +85,11 @@ def problems(access: Access) -> QuerySet[Message]:
 
 
 def mail_status(access: Access) -> MailStatus:
-    access.require(Action.ORGANIZE)
     conference = access.conference
     mailings = list(Mailing.objects.filter(round__conference=conference).order_by("send_at"))
-    counts = _unfinished_counts(access, mailings)
+    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
+    rows = unfinished.values_list("state", "mailing").annotate(count=Count("*"))
+    counts = Counter({(mailing, state): count for state, mailing, count in rows})
     totals: Counter[str] = Counter()
     for (_, state), count in counts.items():
         totals[state] += count
@@ -110,16 +111,6 @@ def mail_status(access: Access) -> MailStatus:
     # Without listed mail in the outbox, an outage would show that there is unlisted mail.
     outage = sender.outage if waiting else ""
     return MailStatus(rounds, sender.per_minute, waiting, delayed, totals[State.FAILED], outage)
-
-
-def _unfinished_counts(access: Access, mailings: list[Mailing]) -> Counter[tuple[int | None, str]]:
-    """Count by mailing and state, in two parts that each follow an index."""
-    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
-    counts: Counter[tuple[int | None, str]] = Counter()
-    for part in (unfinished.filter(mailing__in=mailings), unfinished.filter(mailing=None)):
-        rows = part.values_list("mailing", "state").annotate(Count("pk"))
-        counts.update({(mailing, state): count for mailing, state, count in rows})
-    return counts
 
 
 def retry_messages(access: Access, address: str | None = None) -> int:

@@ -103,7 +103,7 @@ class Message(models.Model):
             models.Index(fields=["state", "queue", "due_at"], name="message_due"),
             models.Index(fields=["conference", "state", "queue", "due_at"], name="message_turn"),
             models.Index(
-                fields=["conference", "mailing", "state", "listed"], name="message_of_mailing"
+                fields=["conference", "state", "mailing", "listed"], name="message_of_mailing"
             ),
             models.Index(fields=["address"], name="message_address"),
         ]
