@@ -39,7 +39,7 @@ class RecordList(admin.ModelAdmin):
     list_display_links = None
     list_max_show_all = 0
     list_per_page = 50
-    ordering: Any = ("pk",)
+    ordering: ClassVar[Any] = ("pk",)
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
