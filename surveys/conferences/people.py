@@ -47,8 +47,8 @@ def undo_merge(access: Access, merge: Merge) -> None:
     alias, person = merge.alias, before.get(merge.alias)
     if person is None:
         raise OpenRankError("This merge has already been undone.")
-    access.require_may_give(alias)
-    access.require_may_give(person)
+    if not access.circle.isdisjoint({alias, person}):  # Parting a co-author would unhide papers.
+        access.require_may_give(access.address)
     conference.merges.filter(alias=alias).delete()
     reapply_merges(conference, conference.batches, before)
     access.audit("merge undone", f"{alias} out of {person}")

@@ -8,6 +8,8 @@ from surveys.imports.operations import MAX_BYTES, MAX_FILES
 from surveys.imports.rules import CHAIR_ROLES
 from surveys.tables.limits import MEGABYTE, ROWS
 
+QUESTIONS_AT_ONCE = 100
+
 
 class ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
@@ -42,6 +44,7 @@ class QuestionsForm(forms.Form):
 
     def __init__(self, questions: list[dict[str, Any]], data: Any = None) -> None:
         super().__init__(data)
+        questions = questions[:QUESTIONS_AT_ONCE]
         self._keys = {f"question_{n}": question["key"] for n, question in enumerate(questions)}
         for name, question in zip(self._keys, questions, strict=True):
             samples = " · ".join(question["samples"])

@@ -41,17 +41,19 @@ def start_import(
     # The record comes first, so that the files of an interrupted upload are pruned with it.
     record = new_import(access, Import.Source.FILES, phase=phase)
     record.answers, record.is_partial = answers, is_partial
+    stored = []
     try:
         for file in files:
-            record.files.add(store_file(record.conference_id, str(file.name), file))
+            stored.append(store_file(record.conference_id, str(file.name), file))
+            record.files.add(stored[-1])
+        with transaction.atomic():
+            access.conference.lock()
+            access.require(Action.ORGANIZE)
+            _read_stored_files(record)
     except Exception:
-        delete_files(StoredFile.objects.filter(pk__in=[file.pk for file in record.files.all()]))
+        delete_files(StoredFile.objects.filter(pk__in=[file.pk for file in stored]))
         record.delete()
         raise
-    with transaction.atomic():
-        access.conference.lock()
-        access.require(Action.ORGANIZE)
-        _read_stored_files(record)
     return record
 
 

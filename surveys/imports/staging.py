@@ -24,7 +24,6 @@ from surveys.tables import Table
 def stage(work: Work, record: Import, incoming: dict[str, Table]) -> None:
     """Fill in the record's preview and write its batches. Nothing is in force yet."""
     conference = record.conference
-    require_not_overtaken(record, set(incoming))
     work.report(0.4, "Comparing with what is there")
     record.basis, record.merges = basis_of(conference), merges_of(conference)
     last = last_applied(conference)
@@ -39,6 +38,7 @@ def stage(work: Work, record: Import, incoming: dict[str, Table]) -> None:
     if changes.get(BEFORE_REBUTTAL) and record.basis["is_frozen"]:
         record.warnings.append(_leave_frozen_scores(conference, incoming))
         del changes[BEFORE_REBUTTAL]
+    require_not_overtaken(record, {slot for slot, change in changes.items() if change})
     record.changes = [asdict(each) for slot, each in changes.items() if each or slot in incoming]
     record.warnings += _warnings(conference, combined, changes)
     record.omitted_count = len(combined.omitted)

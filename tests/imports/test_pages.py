@@ -1,14 +1,13 @@
 """The admin's pages, in a browser and with a real worker where they import."""
 
-import json
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from surveys.conferences.models import Assignment, Author, Authorship, Decision, Review, Submission
+from surveys.conferences.models import Author
 from tests.factories import make_conference, make_staff, staff_client
+from tests.imports.expected import assert_holds_the_sample
 from tests.imports.steps import PAPERS, REVIEWS, apply, as_files, held, preview
 from tests.paths import SAMPLES
 from tests.servers import sign_in
@@ -20,37 +19,6 @@ EXPORTS = {
     "cmt": ((1, 6), "Papers.xls Reviews.xls ReviewsSnapshot.xls ReviewerSubmissionComparisons.txt"),
     "easychair": ((-3, 3), "submission.csv author.csv review.csv committee.csv assignment.csv"),
 }
-
-
-def stored_paper(conference, submission):
-    def rows(model):
-        return model.objects.current(conference).filter(paper_id=submission.paper_id)
-
-    def reviews(phase):
-        found = rows(Review).filter(batch=conference.batches.get(f"reviews.{phase}", 0))
-        return {review.reviewer_id: review for review in found}
-
-    decision, earlier = rows(Decision).first(), reviews("pre_rebuttal")
-    return {
-        "number": submission.number,
-        "title": submission.title,
-        "track": submission.track,
-        "withdrawn": submission.status == "withdrawn",
-        "authors": [row.person for row in rows(Authorship).order_by("position")],
-        "decision": decision and decision.decision,
-        "accepted": decision and decision.accepted,
-        "area_chairs": [row.person for row in rows(Assignment).filter(role="ac")],
-        "senior_area_chairs": [row.person for row in rows(Assignment).filter(role="sac")],
-        "reviews": [
-            {"reviewer": who, "score": review.score, "confidence": review.confidence}
-            | ({"pre_rebuttal_score": earlier[who].score} if earlier else {})
-            for who, review in reviews("post_rebuttal").items()
-        ],
-    }
-
-
-def by_reviewer(paper):
-    return paper | {"reviews": sorted(paper["reviews"], key=lambda review: review["reviewer"])}
 
 
 def import_in_browser(page, files):
@@ -73,7 +41,6 @@ def import_in_browser(page, files):
 
 @pytest.mark.browser
 def test_every_platforms_sample_imports_to_its_expected_values(site, worker, page):
-    expected = json.loads((SAMPLES / "expected.json").read_text())
     for platform, ((lowest, highest), names) in EXPORTS.items():
         conference = make_conference(lowest_score=lowest, highest_score=highest)
         sign_in(page, site, staff_client(make_staff(conference, "organizer")))
@@ -81,13 +48,7 @@ def test_every_platforms_sample_imports_to_its_expected_values(site, worker, pag
 
         import_in_browser(page, [SAMPLES / platform / name for name in names.split()])
 
-        conference.refresh_from_db()
-        people = Author.objects.current(conference).values_list("person", "name")
-        assert dict(people) == expected[platform]["people"]
-        submissions = Submission.objects.current(conference).order_by("number")
-        for submission, wanted in zip(submissions, expected[platform]["papers"], strict=True):
-            stored = stored_paper(conference, submission)
-            assert by_reviewer({key: stored[key] for key in wanted}) == by_reviewer(wanted)
+        assert_holds_the_sample(conference, platform)
 
 
 @pytest.mark.browser

@@ -7,7 +7,7 @@ from surveys.conferences.policy import Denied
 from surveys.errors import OpenRankError
 from surveys.imports.applying import undo_import
 from surveys.imports.assignments import assign_chair, unassign_chair
-from tests.factories import make_round
+from tests.factories import make_round, make_staff
 from tests.imports.steps import PAPERS, apply, confirm, preview
 
 ADA, BEN, QUILL, CY = "ada@example.org", "ben@example.org", "quill@example.net", "~Cy_Fenn1"
@@ -115,6 +115,16 @@ def test_after_the_opening_nobody_gives_themselves_papers(organizer, conference)
         merge_people(organizer, ADA, organizer.address)
     with pytest.raises(Denied):
         assign_chair(organizer, organizer.address.upper(), "sac", ["p1"])
+
+
+def test_after_the_opening_i_cannot_part_a_coauthor_from_their_other_papers(organizer, conference):
+    ben = make_staff(conference, "organizer", address=BEN)
+    merge = merge_people(organizer, QUILL, ADA)
+    make_round(conference)
+
+    with pytest.raises(Denied):
+        undo_merge(ben, merge)
+    undo_merge(organizer, merge)
 
 
 def test_papers_assigned_by_hand_outlast_imports_and_their_undo(organizer, conference):

@@ -23,7 +23,7 @@ from surveys.imports.staging import counted
 class Assignments(RecordList):
     record = Assignment
     action = Action.ORGANIZE
-    heading = "Chairs' papers"
+    heading = "Chairs’ papers"
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
     list_display = ("paper_id", "chair", "role_in_words", "change")
