@@ -62,8 +62,7 @@ def test_fetches_before_and_after_rebuttal_fill_both_phases(conference, organize
 
     assert papers_in(stored(conference, "post_rebuttal")) == expected_papers()
     assert papers_in(stored(conference, "pre_rebuttal")) == expected_papers("pre_rebuttal_score")
-    again = fetched(organizer)
-    assert again.status == "unchanged", again.changes
+    assert fetched(organizer).status == "unchanged"
 
 
 def test_a_simulated_conference_arrives_whole(conference, organizer, service):
@@ -76,14 +75,18 @@ def test_a_simulated_conference_arrives_whole(conference, organizer, service):
 
     found = stored(conference, "post_rebuttal")
     scores = tables["reviews"].where(p == "post_rebuttal" for p in tables["reviews"]["phase"])
-    reviewed = set(scores["paper_id"])  # Withdrawn papers keep their first reviews there.
-    found["reviews"] = found["reviews"].where(p in reviewed for p in found["reviews"]["paper_id"])
-    for name, table, columns in (
-        ("reviews", scores, ("paper_id", "score", "confidence", "words")),
-        ("decisions", tables["decisions"], ("paper_id", "decision", "accepted")),
-        ("authorships", tables["authorships"], ("paper_id", "name")),
+    live = set(scores["paper_id"])  # There, a withdrawn paper has first reviews and no decision.
+    for table, columns in (
+        (scores, ("paper_id", "score", "confidence", "words")),
+        (tables["decisions"], ("paper_id", "decision", "accepted")),
+        (tables["authorships"], ("paper_id", "name")),
     ):
-        assert sorted(found[name].rows(*columns)) == sorted(table.rows(*columns))
+        given, arrived = (
+            sorted(row for row in each.rows(*columns) if row[0] in live)
+            for each in (table, found[table.name])
+        )
+        assert len(given) > 50
+        assert arrived == given
 
 
 def test_revised_scores_are_never_taken_for_those_before_rebuttal(conference, organizer, service):
@@ -122,14 +125,17 @@ def test_a_long_wait_is_shown_frees_the_worker_and_loses_nothing(organizer, serv
 
 
 def test_a_fetch_whose_worker_dies_goes_on_from_its_last_reply(organizer, service, monkeypatch):
+    class Killed(BaseException):
+        """Nothing catches it, so nothing tidies up."""
+
     def die(*_):
-        raise SystemExit
+        raise Killed
 
     connect(organizer)
     record = start_fetch(organizer, "post_rebuttal")
     with monkeypatch.context() as patch:
         patch.setattr(fetch_job.Fetch, "_fetch_people", die)
-        with pytest.raises(SystemExit):
+        with pytest.raises(Killed):
             run_jobs()
     Job.objects.update(overdue_at=days(-1))
     sweep()

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from sys import intern
 from typing import Any, NamedTuple
 
 from surveys.errors import OpenRankError
@@ -40,8 +42,18 @@ class Paper(NamedTuple):
 
     @classmethod
     def from_row(cls, row: list[Any]) -> "Paper":
+        """Load a saved paper. What recurs is held once, to save memory."""
         paper = cls(*row)
-        return paper._replace(reviews=[Review(*review) for review in paper.reviews])
+        reviews = (Review(*review) for review in paper.reviews)
+        return paper._replace(
+            authors=[(intern(listed), intern(name)) for listed, name in paper.authors],
+            reviews=[each._replace(fields=_shared(*each.fields.items())) for each in reviews],
+        )
+
+
+@lru_cache(maxsize=10_000)
+def _shared(*fields: tuple[str, str]) -> dict[str, str]:
+    return dict(fields)
 
 
 def text_of(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 from surveys.tables.labels import is_decision
@@ -53,12 +53,17 @@ def read_saved(files: Sequence[SourceFile], answers: Mapping[str, str]) -> Readi
     return Reading("OpenReview", tables, interview.questions, saved.notes)
 
 
+@lru_cache(maxsize=10_000, typed=True)
+def _number_text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
 def _draft(name: str, rows: Iterable[Row], file: str) -> Table:
     columns: dict[str, list[str]] = {column: [] for column in COLUMNS[name].split()}
     cells = list(columns.values())
     for row in rows:
         for column, value in zip(cells, row, strict=True):
-            column.append("" if value is None else str(value))
+            column.append(value if isinstance(value, str) else _number_text(value))
     filled = {column: texts for column, texts in columns.items() if any(texts) or column == "title"}
     return Table(name, filled, [f"{file} ({name})"] * len(cells[0]))
 
@@ -105,10 +110,9 @@ def _decisions(saved: Saved, interview: Interview) -> Iterator[Row]:
 
 
 def _by_head(saved: Saved, kind: str) -> dict[str, list[str]]:
-    merged = defaultdict(list)
-    for edges in saved.edges[kind]:
-        for head, tails in edges.items():
-            merged[saved.people.identify(head)[0] or head] += tails
+    merged: dict[str, list[str]] = defaultdict(list)
+    for head, tails in saved.edges[kind].items():
+        merged[saved.people.identify(head)[0] or head] += tails
     return merged
 
 

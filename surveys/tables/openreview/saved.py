@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from sys import intern
 
 from surveys.tables.openreview.notes import Paper, digest
 from surveys.tables.openreview.people import People, digest_profiles
@@ -45,7 +46,7 @@ class Saved:
     venue: Venue
     papers: list[Paper] = field(default_factory=list)
     people: People = field(default_factory=People)
-    edges: dict[str, list[Edges]] = field(default_factory=lambda: defaultdict(list))
+    edges: dict[str, Edges] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     # When rebuttal began, and the fields then of each review that has changed since.
     cutoff: int | None = None
     fields_then: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -57,7 +58,8 @@ class Saved:
         if kind == "emails":
             self.people.add_addresses(edges)
         else:
-            self.edges[kind].append(edges)
+            for head, tails in edges.items():
+                self.edges[kind][head] += map(intern, tails)
 
 
 def recognizes(files: Sequence[SourceFile]) -> bool:
