@@ -4,7 +4,7 @@ import logging
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
@@ -77,7 +77,7 @@ def delete_draft(round_: Round, address: str) -> None:
 
 
 def _lock_and_read(round_: Round, address: str) -> Stored:
-    values = {
+    values: dict[str, Any] = {
         "round": round_.pk,
         "address": address,
         "author": zlib.crc32(address.encode()) >> 1,

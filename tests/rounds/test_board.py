@@ -266,6 +266,7 @@ def test_author_pages_pass_axe_and_fit_320_px_in_light_and_dark(visit, site, fir
     page.fill("[name=q_probability]", "30")
     submit(page)
     check()
-    for address in (url(first, "report/"), url(first, "response/delete/"), "/survey/"):
+    page.route("**/survey.js", lambda script: script.abort())  # The plain form.
+    for address in (url(first), url(first, "report/"), url(first, "response/delete/"), "/survey/"):
         page.goto(site + address)
         check()
