@@ -75,8 +75,11 @@ def run_job(job_id: int) -> None:
     job = Job.objects.get(pk=job_id)
     job.lease = lease
     work = Work(job)
-    with suppress(LeaseLostError), _lease_kept(work):
-        _call_handler(work)
+    try:
+        with _lease_kept(work):
+            _call_handler(work)
+    except LeaseLostError:
+        logger.warning("Job %s is left to another attempt.", job.pk)
     if job.lane:
         dispatch(runnable().filter(lane=job.lane))
 
@@ -108,7 +111,8 @@ def _call_handler(work: Work) -> None:
         logger.exception("Job %s failed.", job.pk)
         work.end(Job.State.FAILED, UNEXPECTED)
     else:
-        work.end(Job.State.DONE, "", progress=1)  # Does nothing after `finishing`.
+        with suppress(LeaseLostError):  # As it is after `finishing`.
+            work.end(Job.State.DONE, "", progress=1)
 
 
 @contextmanager

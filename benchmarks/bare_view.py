@@ -1,0 +1,30 @@
+"""The least that saving could cost: a Django view that checks a sign-in and inserts one row.
+
+It has OpenRank's database settings, and no middleware but sessions.
+"""
+
+import secrets
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.http import HttpRequest, HttpResponse
+from django.urls import re_path
+from django.utils import timezone
+
+settings.MIDDLEWARE = ["django.contrib.sessions.middleware.SessionMiddleware"]
+settings.ROOT_URLCONF = __name__
+application = get_wsgi_application()
+
+from surveys.accounts.models import RateCount  # noqa: E402
+from surveys.accounts.sessions import author_address  # noqa: E402
+
+
+def insert(request: HttpRequest) -> HttpResponse:
+    if not author_address(request):
+        return HttpResponse(status=401)
+    expiry = timezone.now().replace(year=9000)  # So that the scheduler leaves the row alone.
+    RateCount.objects.create(key=secrets.token_hex(8), count=len(request.POST), expires_at=expiry)
+    return HttpResponse(headers={"Content-Length": "0"})
+
+
+urlpatterns = [re_path("", insert)]

@@ -1,0 +1,90 @@
+"""Backups on SQLite. tests/faults takes them while serving, and to PostgreSQL and back."""
+
+import json
+import zipfile
+
+import pytest
+
+from tests.operations import inside
+from tests.operations.installation import Installation
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("source")) as installation:
+        slug = installation.call(inside.new_conference, "kept", authors=20)
+        installation.call(inside.respond_for_everyone, slug)
+        installation.call(inside.leave_a_draft, slug)
+        installation.call(inside.upload, slug, "Any bytes: \0 \N{SNOWMAN} \r\n")
+        yield installation
+
+
+@pytest.fixture(scope="module")
+def backup(source):
+    file = source.data.parent / "backup.zip"
+    source.succeed("backup", file)
+    return file
+
+
+def rewritten(backup, name, change):
+    """Return a sound zip file in which one member is changed, or left out."""
+    file = backup.with_name(f"changed-{name}.zip")
+    with zipfile.ZipFile(backup) as old, zipfile.ZipFile(file, "w") as new:
+        for member in old.namelist():
+            content = old.read(member)
+            if (content := change(content) if member == name else content) is not None:
+                new.writestr(member, content)
+    return file
+
+
+def test_damaged_and_foreign_files_restore_nothing_and_a_whole_one_everything(
+    source, backup, tmp_path
+):
+    content = bytearray(backup.read_bytes())
+    (cut := tmp_path / "cut").write_bytes(content[: len(content) // 2])
+    with zipfile.ZipFile(backup) as archive:
+        content[archive.getinfo("rounds.response.jsonl").header_offset + 150] ^= 0xFF
+    (flipped := tmp_path / "flipped").write_bytes(content)
+    newer = {"migrations": [["jobs", "9999_future"]]}
+    refusals = {
+        cut: "not a whole OpenRank backup",
+        flipped: "not a whole OpenRank backup",
+        rewritten(backup, "rounds.round.jsonl", lambda rows: rows.splitlines()[0]): "not a whole",
+        rewritten(
+            backup, "manifest.json", lambda old: json.dumps(json.loads(old) | newer)
+        ): "newer",
+    }
+
+    with Installation(tmp_path) as target:
+        for file, message in refusals.items():
+            result = target.run("restore", file)
+            assert (result.returncode, message in result.stderr) == (1, True), result.stderr
+        assert not any(target.call(inside.everything).values())
+
+        target.succeed("restore", backup)
+
+        assert target.call(inside.everything) == source.call(inside.everything)
+        assert (target.data / "secret-key").read_text() == (source.data / "secret-key").read_text()
+
+
+def test_only_its_owner_can_read_a_backup(backup):
+    assert backup.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_installation_in_use_is_not_restored_over(source, backup):
+    result = source.run("restore", backup)
+    assert (result.returncode, "in use" in result.stderr) == (1, True)
+
+
+def test_a_backup_does_not_replace_a_file_of_another_kind(source):
+    before = source.call(inside.everything)
+    result = source.run("backup", source.data / "openrank.sqlite3")
+    assert (result.returncode, "is no backup" in result.stderr) == (1, True)
+    assert source.call(inside.everything) == before
+
+
+def test_a_backup_of_the_wrong_data_folder_does_not_replace_a_good_one(backup, tmp_path):
+    good = backup.read_bytes()
+    result = Installation(tmp_path).run("backup", backup)
+    assert (result.returncode, "OPENRANK_DATA" in result.stderr) == (1, True)
+    assert backup.read_bytes() == good
