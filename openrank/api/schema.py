@@ -10,6 +10,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from rest_framework import serializers
 
+from openrank.api.endpoint import Endpoint
 from openrank.api.errors import STATUSES
 from openrank.api.needs import SCOPES, Caller, Need
 from openrank.api.parsing import Input
@@ -40,13 +41,15 @@ class ErrorSerializer(serializers.Serializer):
 
 
 class EndpointSchema(AutoSchema):
+    view: Endpoint
+
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
 
     def get_auth(self) -> list[Any]:
         return [{"token": []}]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         handler = getattr(self.view, self.method.lower())
         need = _need_in_words(self.view.needs[self.method])
         return f"{inspect.cleandoc(handler.__doc__ or '')}\n\n{need}".strip()

@@ -18,6 +18,7 @@ from surveys.jobs.files import delete_files, store_file
 from surveys.jobs.models import StoredFile
 from surveys.jobs.queue import enqueue
 from surveys.tables import limits
+from surveys.tables.cells import is_score
 from surveys.tables.problems import quoted
 
 MAX_FILES = 50
@@ -86,6 +87,8 @@ def answer_questions(access: Access, record: Import, answers: Mapping[str, str])
             if labels and value not in labels:
                 choices = ", ".join(map(quoted, labels))
                 raise OpenRankError(f"{question['prompt']} Choose one of {choices}.")
+            if not labels and not is_score(value.strip()):
+                raise OpenRankError(f"{question['prompt']} Give a number.")
             if key == PHASE_QUESTION.key:
                 record.phase = value
                 continue

@@ -96,6 +96,17 @@ def test_an_import_asks_takes_answers_and_can_be_discarded(api, conference):
     assert ok(api.post(path + "discard/"))["state"] == "discarded"
 
 
+def test_a_question_without_options_takes_only_a_number(api, conference):
+    load_papers(conference, {"p1": ["ada@example.org"]})
+    reviews = "paper_id,review_id,score,phase\np1,r1,splendid,pre_rebuttal\n"
+    path = upload(api, scores=reviews.replace("paper_id,review_id", "Paper,Reviewer"))
+    while (question := settled(api, path)["questions"][0])["options"]:
+        ok(api.post(path + "answers/", answers={question["key"]: question["suggested"]}), 202)
+
+    assert refusal(api.post(path + "answers/", answers={question["key"]: "high"})) == REFUSED
+    ok(api.post(path + "answers/", answers={question["key"]: 8.5}), 202)
+
+
 def test_a_bad_file_gives_its_problems_to_its_own_conference_only(api):
     failed = settled(api, path := upload(api, submissions=PAPERS + "p1,Again\n"))
     other = staff_api(make_staff(make_conference(), "organizer"))
