@@ -1,18 +1,21 @@
 """The committee's pages at 50,000 simulated papers, against the same pages at 500.
 
-Each size has a database of its own. Times are for whole requests, audit entry included.
+Each size has a database of its own. Times are CPU time for whole requests, SQLite included.
+The wait for the audit entry to reach the disk, alike at both sizes, would only lower the ratios.
 """
 
 import logging
 import multiprocessing
 import os
+import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import django
 
-from benchmarks.measure import best_seconds, print_table
+from benchmarks.measure import print_table
 from scoring.analysis.simulation import Simulation, simulate
 
 SMALL, LARGE = 500, 50_000
@@ -40,6 +43,10 @@ PAGES = {
     "area chair's page": ("ac", "bands", {}),
     "emergency plan": ("pc", "emergency_plan", {}),
 }
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int) -> float:
+    return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
 
 
 def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]]:
@@ -82,7 +89,7 @@ def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]
         "draft and publish a plan": lambda: publish_plan(pc, draft_plan(pc, budget=papers // 3)),
         "plan file": lambda: plan_csv(pc),
     }
-    steps = {name: best_seconds(step, repeats=1) for name, step in once.items()}
+    steps = {name: cpu_seconds(step, repeats=1) for name, step in once.items()}
 
     handle, pages = worklist(pc, Query()).listing.rows[0].handle, {}
     for name, (role, view, query) in PAGES.items():
@@ -92,7 +99,7 @@ def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]
         with CaptureQueriesContext(connection) as queries:
             assert fetch().status_code == 200
         count = len(queries)
-        pages[name] = (best_seconds(fetch, REPEATS), count)
+        pages[name] = (cpu_seconds(fetch, REPEATS), count)
     return pages, steps
 
 
