@@ -50,7 +50,7 @@ def compare(slot: str, old: Table | None, new: Table) -> Change:
     key = [column for column in SCHEMAS[new.name].key if column != "phase"]
     if not old:
         matches: list[int | None] = [None] * len(new)
-        removed = []
+        removed: list[int] = []
     elif all(old[column] == new[column] for column in key):
         matches, removed = list(range(len(new))), []
     else:
@@ -69,7 +69,7 @@ def compare(slot: str, old: Table | None, new: Table) -> Change:
 
 
 def _changed(old: Table, new: Table, matches: list[int | None], key: list[str]) -> dict[int, int]:
-    changed = {}
+    changed: dict[int, int] = {}
     for column, cells in new.columns.items():
         if column not in key:
             before = old[column]

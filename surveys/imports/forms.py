@@ -23,7 +23,7 @@ class ManyFiles(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = ManyFiles(
+    files = ManyFiles(  # type: ignore[assignment]
         label="Files",
         widget=ManyFilesInput(attrs={"data-max-bytes": MAX_BYTES}),
         help_text="Exports from HotCRP, CMT or EasyChair, or any table, just as you got them. "
