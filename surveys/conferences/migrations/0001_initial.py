@@ -233,7 +233,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["batch", "paper_id"], name="assignment_paper"),
-                    models.Index(fields=["batch", "person"], name="assignment_person"),
+                    models.Index(fields=["batch", "person", "role"], name="assignment_person"),
                     models.Index(fields=["batch", "role"], name="assignment_role"),
                 ],
             },

@@ -147,7 +147,8 @@ class Assignment(PersonRecord):
     class Meta:
         indexes = [
             models.Index(fields=["batch", "paper_id"], name="assignment_paper"),
-            models.Index(fields=["batch", "person"], name="assignment_person"),
+            # With the role, or SQLite finds a chair's papers by the index of roles.
+            models.Index(fields=["batch", "person", "role"], name="assignment_person"),
             models.Index(fields=["batch", "role"], name="assignment_role"),
         ]
 
