@@ -25,7 +25,8 @@ class Denied(OpenRankError):
 
 
 class NeedsSecondFactor(Denied):
-    pass
+    def __init__(self) -> None:
+        super().__init__("Your role needs a second factor. Set up an authenticator app.")
 
 
 class NeedsDeclaration(Denied):
@@ -105,12 +106,8 @@ def conferences_of(user: User) -> QuerySet[Conference]:
 def require_may_create_conferences(user: User) -> None:
     if not user.may_create_conferences:
         raise Denied("Only those added with `openrank add-organizer` can create a conference.")
-    _require_second_factor(user)
-
-
-def _require_second_factor(user: User) -> None:
     if lacks_second_factor(user):
-        raise NeedsSecondFactor("Your role needs a second factor. Set up an authenticator app.")
+        raise NeedsSecondFactor
 
 
 class Access:
@@ -122,7 +119,6 @@ class Access:
         self.address = user.email
         grants = conference.grants.filter(address=self.address)
         self.roles = frozenset(grants.values_list("role", flat=True))
-        self._passed_second_factor = False
 
     def refusal(self, action: Action) -> str | None:
         """Say why this user's roles do not offer `action` now, or return None if they do."""
@@ -152,9 +148,8 @@ class Access:
     def require(self, action: Action) -> None:
         if reason := self.refusal(action):
             raise Denied(reason)
-        if not self._passed_second_factor and self.roles & WITH_SECOND_FACTOR:
-            _require_second_factor(self.user)
-            self._passed_second_factor = True
+        if self.roles & WITH_SECOND_FACTOR and self._lacks_second_factor:
+            raise NeedsSecondFactor
         if RULES[action].needs_declaration and self.declared_identities is None:
             raise NeedsDeclaration(
                 "First say under which other addresses you submitted papers, or that there "
@@ -222,15 +217,18 @@ class Access:
         papers = near.values_list("paper_id").union(conflicts.values_list("paper_id"))
         return frozenset(paper for (paper,) in papers)
 
+    @cached_property
+    def _lacks_second_factor(self) -> bool:
+        return lacks_second_factor(self.user)
+
     def _coauthorships(self) -> QuerySet[Authorship]:
         own = self._ever(Authorship).filter(person__in=self.identities)
         return self._ever(Authorship).filter(paper_id__in=own.values("paper_id"))
 
     def _assigned(self, role: Role) -> QuerySet[Any]:
-        assignments = Assignment.objects.current(self.conference)
-        # Never by a declared or merged identity, which anyone could claim.
-        own = assignments.filter(person=self.address, imported_as=self.address)
-        return own.filter(role=role).values("paper_id")
+        indexed = Assignment.objects.current(self.conference).filter(person__in=self.identities)
+        # Only those made to this very address: a declared identity is anyone's to claim.
+        return indexed.filter(imported_as=self.address, role=role).values("paper_id")
 
     def _ever(self, model: type[Authorship | Assignment | Conflict]) -> QuerySet[Any]:
         """Rows in force now or when the round closed: a later import cannot lift a conflict."""

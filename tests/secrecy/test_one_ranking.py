@@ -1,0 +1,112 @@
+"""Two worlds that differ in one author's ranking look the same to all who must not know it."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+from django.apps import apps
+from django.core import mail
+from django.core.management.color import no_style
+from django.db import connection, transaction
+
+from scoring.exports.operations import request_export
+from surveys.conferences.models import AuditEntry
+from surveys.jobs.models import Job
+from tests.factories import author_client, make_staff, run_jobs, staff_client
+from tests.secrecy.world import AGREEING, COAUTHOR, RANKER, REVERSED, World, with_token
+
+# Drawn afresh on every request or submission, whatever it says.
+RANDOM = re.compile(
+    r'name="(csrfmiddlewaretoken|tab|started|version)" value="[^"]*"|/link/[\w-]+|/opt-out/[^/]+'
+    r'|\b[0-9A-F]{4}-[0-9A-F]{4}\b|"version": ?"\w*"'
+)
+BAND = re.compile(r'data-label="(Band|Reviewers to add)">[^<]*|"(band|extra\w*)":[^,}]*')
+# These hold a visitor's own random secrets, or the same for everyone.
+ABOUT_ONESELF = {"api_token_owntoken", "author_tokens", "staff_tokens", "api_schema"}
+
+
+@pytest.fixture
+def still_clock(monkeypatch):
+    moment = datetime.now(UTC)
+
+    class Still(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return moment
+
+    monkeypatch.setattr("django.utils.timezone.datetime", Still)
+
+
+def everything_seen(tiers, confidence, caplog):
+    """Run a conference, and return what each observer could fetch at each stage."""
+    world = World("advisory")
+    world.conference.seed = "the same lottery"
+    world.conference.save(update_fields=["seed"])
+    # The co-author also holds every role that sees much.
+    insider = make_staff(world.conference, "organizer", "pc", "analyst", address=COAUTHOR)
+    users = {role: world.staff[role] for role in ("organizer", "ac", "sac")}
+    users["coauthor as staff"] = insider
+    clients = {who: staff_client(access) for who, access in users.items()}
+    clients["coauthor"] = author_client(COAUTHOR)
+    seen = {who: {} for who in clients}
+    for who, user in users.items():
+        with_token(clients[who], staff=user.user)
+
+    def look(stage):
+        for name, _, url in world.urls():
+            for who, client in clients.items() if name not in ABOUT_ONESELF else ():
+                reply = client.get(url)
+                body = reply.getvalue().decode(errors="backslashreplace")
+                seen[who][stage, name] = f"{reply.status_code} {RANDOM.sub('', body)}"
+
+    world.open()
+    with_token(clients["coauthor"], author=COAUTHOR, conference=world.conference)
+    world.respond(RANKER, tiers, confidence=confidence)
+    look("ranking")
+    world.close()
+    look("review")
+    world.decide()
+    world.parameters["export_id"] = request_export(insider, "report").pk
+    run_jobs()
+    look("decided")
+    seen["server"] = {
+        "mail": RANDOM.sub("", str([(each.to, each.subject, each.body) for each in mail.outbox])),
+        "log": str(caplog.messages),
+        "jobs": str(list(Job.objects.order_by("pk").values_list("arguments", "title", "message"))),
+        "audit": str(list(AuditEntry.objects.order_by("pk").values_list("event", "detail"))),
+    }
+    return seen
+
+
+def in_an_empty_database(*arguments, caplog):
+    mail.outbox.clear()
+    caplog.clear()
+    with transaction.atomic(), connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
+        seen = everything_seen(*arguments, caplog)
+        transaction.set_rollback(True)
+    return seen
+
+
+def differences(one, other, *, ignoring=None):
+    def text(page):
+        return ignoring.sub("", page) if ignoring else page
+
+    return [place for place in one if text(one[place]) != text(other[place])]
+
+
+@pytest.mark.django_db
+def test_one_authors_ranking_changes_only_the_chairs_scores_and_bands(still_clock, caplog):
+    one = in_an_empty_database(AGREEING, 5, caplog=caplog)
+    other = in_an_empty_database(REVERSED, 1, caplog=caplog)
+
+    for who in ("coauthor", "coauthor as staff", "organizer", "server"):
+        assert differences(one[who], other[who]) == [], who
+    changed = {name for _, name in differences(one["ac"], other["ac"])}
+    assert changed == {"bands", "api_emergency_bands"}
+    assert differences(one["ac"], other["ac"], ignoring=BAND) == []
+    # The comparison can fail: those who may know do see a difference, and mail was sent.
+    assert ("review", "oversight") in differences(one["sac"], other["sac"])
+    assert one["coauthor as staff"]["decided", "export_report"].startswith("200")
+    assert RANKER in one["server"]["mail"]
