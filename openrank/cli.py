@@ -1,6 +1,7 @@
 """The `openrank` command. Each subcommand is imported only when it is run."""
 
 import importlib
+import os
 
 import click
 
@@ -31,6 +32,8 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # Our vectors are too short to share out, and idle BLAS threads spin on the other cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         module = importlib.import_module(f"openrank.commands.{cmd_name.replace('-', '_')}")
         return module.command
 

@@ -34,10 +34,10 @@ def create_demo(given: Tables | None) -> dict[str, str]:
     """Fill the installation, and return a sign-in link for each role."""
     invented = Simulation(papers=400, seed=1, response_rate=0.6, tie_rate=0.1)
     tables = completed(given or simulate(invented))
-    authors = tables["authorships"]["email"]
+    most_ranked = Counter(tables["rankings"]["author_id"]).most_common(1)
     chairs = tables["assignments"]
     cast = {
-        "author": authors[0] if given else Counter(authors).most_common(1)[0][0],
+        "author": tables["authorships"]["email"][0] if given else most_ranked[0][0],
         **{role: chairs["email"][chairs["role"].index(role)] for role in ("ac", "sac")},
         **{role: f"demo-{role}@example.org" for role in ("pc", "organizer", "analyst")},
     }

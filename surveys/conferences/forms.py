@@ -57,8 +57,8 @@ class SettingsForm(forms.ModelForm):
             "privacy_url": "A link, shown in the consent text.",
             "strategy": "How co-authors' rankings are combined for the committee. Fixed once the "
             "round has opened.",
-            "weigh_by_confidence": "Fixed once the round has opened. The proof that a true "
-            "ranking is an author's best does not cover weights.",
+            "weigh_by_confidence": "Fixed once the round has opened. With weights, a false "
+            "ranking can sometimes help an author, so leave this off unless you are studying it.",
         }
 
 

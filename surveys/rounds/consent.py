@@ -43,7 +43,9 @@ def consent_for(round_: Round, arm: str) -> Consent:
         "answered. Reviewers and your co-authors are shown neither. Once decisions are final, "
         "analysts get a report and, if a program chair agrees, rankings and answers without "
         "names, titles, ids, free text or times.",
-        "Whoever holds the server, its database or the mail system could read your ranking."
+        "Where reviews are public, those rankings could be matched to names; the chair is shown "
+        "that risk before agreeing. Whoever holds the server, its database or the mail system "
+        "could read your ranking."
         + (
             " A chair who sees adjusted scores can infer parts of it, and an area chair can often "
             "guess which way a score moved."
