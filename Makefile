@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test faults lint requirements
+.PHONY: install demo test faults lint requirements screenshots
 
 install: .venv/installed
 
@@ -25,3 +25,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	OPENRANK_DATA=.venv/data $(BIN)/mypy
+
+requirements:
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/pip install --quiet --editable ".[test,lint,benchmark]"
+	echo "# The versions that are tested, for pip's --constraint. Made by: make requirements" > requirements.txt
+	build/pins/bin/pip freeze --exclude-editable >> requirements.txt
+
+screenshots: install
+	$(BIN)/python -m docs.images.take

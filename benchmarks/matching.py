@@ -1,0 +1,44 @@
+"""How much of each export of ICLR 2023 could be matched to public records, and at what cost."""
+
+from random import Random
+from statistics import fmean
+
+from benchmarks.measure import print_table
+from scoring.analysis.evaluation import evaluate
+from scoring.exports.coarsening import coarsen
+from scoring.exports.matching import match_coarsened, match_full
+from surveys.tables import Table, read_folder
+from surveys.tables.labels import means_accepted
+from tests.paths import ICLR
+
+DRAWS = 10
+
+
+def figures(rows, matches):
+    rankings = rows["rankings"]
+    cut = evaluate(rows, splits=20).estimators["simple_averaging"].mse_reduction
+    counts = len(set(rankings["author_id"])), len(set(rankings["paper_id"]))
+    return matches.authors, matches.papers, *counts, cut
+
+
+def main():
+    real = read_folder(ICLR)
+    decisions = real["decisions"]
+    accepted = [means_accepted(label) for label in decisions["decision"]]
+    real["decisions"] = Table("decisions", decisions.columns | {"accepted": accepted})
+    draws = [coarsen(real, Random(seed)) for seed in range(DRAWS)]
+    coarse = [figures(rows, match_coarsened(rows, real)) for rows in draws]
+    results = {
+        "Full": figures(real, match_full(real)),
+        f"Coarsened, mean of {DRAWS} draws": [fmean(each) for each in zip(*coarse, strict=True)],
+    }
+    formats = (".1%", ".2%", ",.0f", ",.0f", ".1%")
+    print_table(
+        "ICLR 2023's reviews and author graph, with simulated rankings",
+        ("Export", "Authors matched", "Papers matched", "Rankings", "Ranked papers", "Cut in MSE"),
+        [(name, *map(format, values, formats)) for name, values in results.items()],
+    )
+
+
+if __name__ == "__main__":
+    main()
