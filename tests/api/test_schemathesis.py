@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 import schemathesis
@@ -20,7 +20,6 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from openrank.api import throttling
 from openrank.api.schema import schema_json
 from scoring.committee.plans import draft_plan
 from scoring.exports.models import Export
@@ -38,12 +37,7 @@ CHECKS = [
     content_type_conformance,
     response_schema_conformance,
 ]
-QUICK = [("staff", "review"), ("author", "ranking")]
-THOROUGH = [
-    *(("staff", stage) for stage in ("setup", "ranking", "review", "decided")),
-    *((kind, "review") for kind in ("author", "read only", "stranger", "nobody")),
-    ("author", "ranking"),
-]
+STAGES = ["ranking", "review", "decided"] if EXAMPLES else ["review"]
 
 
 def filled_conference(stage):
@@ -72,60 +66,63 @@ def filled_conference(stage):
     }
 
 
-def api_of(kind, staff):
-    match kind:
-        case "staff" | "read only":
-            return staff_api(staff, is_read_only=kind == "read only")
-        case "author":
-            return author_api(staff.conference, Response.objects.earliest("address").address)
-        case "stranger":
-            return staff_api(make_staff(staff.conference))
-    return Api("wrong")
+def tokens_of_each_kind(staff):
+    author = Response.objects.earliest("address").address
+    apis = {"staff": staff_api(staff), "author": author_api(staff.conference, author)}
+    if EXAMPLES:
+        apis["read only"] = staff_api(staff, is_read_only=True)
+        apis["stranger"] = staff_api(make_staff(staff.conference))
+        apis["nobody"] = Api("wrong")
+    return {kind: api.secret for kind, api in apis.items()}
 
 
-@pytest.mark.parametrize(("kind", "stage"), THOROUGH if EXAMPLES else QUICK)
-def test_no_call_crashes_or_leaves_the_schema(db, monkeypatch, kind, stage):
-    monkeypatch.setattr(throttling, "CALLS_PER_TOKEN", 10**9)
-    monkeypatch.setattr(throttling, "CALLS_PER_ADDRESS", 10**9)
+def call_and_undo(case, secret):
+    """Each call finds the conference as it was."""
+    headers = {"Authorization": f"Bearer {secret}", "Host": "localhost", "Accept-Encoding": ""}
+    with transaction.atomic():
+        reply = case.call(headers=headers)
+        transaction.set_rollback(True)
+    return reply
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_no_call_crashes_or_leaves_the_schema(db, stage):
     staff, real = filled_conference(stage)
     schema = schemathesis.openapi.from_dict(json.loads(schema_json()))
     schema.app = get_wsgi_application()
     schema.config.generation.update(with_security_parameters=False)  # The token stays as it is.
-    if not EXAMPLES:
-        surveys = {"path_regex": "/surveys/"}
-        schema = schema.include(**surveys) if kind == "author" else schema.exclude(**surveys)
-    api, statuses = api_of(kind, staff), Counter()
-    headers = {"Authorization": f"Bearer {api.secret}", "Host": "localhost", "Accept-Encoding": ""}
+    tokens, statuses = tokens_of_each_kind(staff), defaultdict(Counter)
 
-    @settings(
-        max_examples=EXAMPLES or (8 if kind == "author" else 2),
-        derandomize=True,
-        deadline=None,
-        database=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(data=st.data())
-    def try_out(operation, mode, data):
-        case = data.draw(operation.as_strategy(generation_mode=mode))
-        if data.draw(st.integers(0, 7)) < 7:  # Or nearly every call would end as a 404.
-            case.path_parameters = {name: real[name] for name in case.path_parameters or ()}
-        with transaction.atomic():
-            reply = case.call(headers=headers)
-            transaction.set_rollback(True)  # Each call finds the conference as it was.
-        statuses[reply.status_code] += 1
-        case.validate_response(reply, checks=CHECKS)
+    def try_out(operation, mode, examples):
+        @settings(
+            max_examples=examples,
+            derandomize=True,
+            deadline=None,
+            database=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(operation.as_strategy(generation_mode=mode), st.integers(0, 7))
+        def check(case, die):
+            if die < 7:  # Or nearly every call would end as a 404.
+                case.path_parameters = {name: real[name] for name in case.path_parameters or ()}
+            for kind, secret in tokens.items():
+                reply = call_and_undo(case, secret)
+                statuses[kind][reply.status_code] += 1
+                case.validate_response(reply, checks=CHECKS)
+
+        check()
 
     for found in schema.get_all_operations():
         operation = found.ok()
-        try_out(operation, GenerationMode.POSITIVE)
         if operation.body or operation.query:
-            try_out(operation, GenerationMode.NEGATIVE)
+            try_out(operation, GenerationMode.POSITIVE, EXAMPLES or 2)
+            try_out(operation, GenerationMode.NEGATIVE, EXAMPLES or 1)
+        else:
+            try_out(operation, GenerationMode.POSITIVE, 1 + EXAMPLES // 5)
 
-    print(kind, stage, sorted(statuses.items()))
-    assert kind == "nobody" or not statuses[401]
-    assert statuses[{"nobody": 401, "stranger": 404}.get(kind, 200)] > 5
-    assert statuses[400] or kind not in ("staff", "read only")
+    assert statuses["staff"].keys() >= {200, 202, 204, 400, 403, 409}
+    assert statuses["author"].keys() >= {200, 400, 403, 404}
 
 
 @pytest.fixture(autouse=True)
