@@ -27,7 +27,7 @@ from django.db.migrations.loader import MigrationLoader
 from openrank.models import SharedKey
 from openrank.startup import migrate
 from surveys.accounts.models import User
-from surveys.conferences.bulk import insert_rows
+from surveys.conferences.bulk import insert_rows, update_statistics
 from surveys.conferences.models import Conference
 from surveys.errors import OpenRankError
 
@@ -159,6 +159,7 @@ def _load(archive: zipfile.ZipFile, registry: Apps) -> None:
                     columns = map(_for_database, fields, zip(*json.loads(line), strict=True))
                     rows = zip(*columns, strict=True)
                     insert_rows(model, [str(field.column) for field in fields], rows)
+            update_statistics(model)
         for statement in connection.ops.sequence_reset_sql(no_style(), restored):
             cursor.execute(statement)
 

@@ -9,6 +9,7 @@ from django.db import connection, models, transaction
 from surveys.jobs.turns import taking_turns
 
 ROWS_PER_TRANSACTION = 5_000
+ROWS_WORTH_ANALYSING = 500
 SQLITE_VALUES_PER_STATEMENT = 999  # The lowest limit that any build has.
 
 
@@ -19,10 +20,20 @@ def insert_rows(
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     insert = _copy if connection.vendor == "postgresql" else _insert
-    remaining = iter(rows)
+    remaining, count = iter(rows), 0
     for chunk in taking_turns(iter(lambda: list(islice(remaining, ROWS_PER_TRANSACTION)), [])):
         with transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
             insert(cursor, target, chunk)
+        count += len(chunk)
+    if count >= ROWS_WORTH_ANALYSING and not connection.in_atomic_block:
+        update_statistics(model)
+
+
+def update_statistics(model: type[models.Model]) -> None:
+    """PostgreSQL takes a batch that it has not counted for one row, and joins it quadratically."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
 
 
 def delete_rows(rows: models.QuerySet[Any]) -> None:
