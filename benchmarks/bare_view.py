@@ -5,15 +5,17 @@ It has OpenRank's database settings, and no middleware but sessions.
 
 import secrets
 
+import django
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
 from django.utils import timezone
 
+django.setup()
 settings.MIDDLEWARE = ["django.contrib.sessions.middleware.SessionMiddleware"]
 settings.ROOT_URLCONF = __name__
-application = get_wsgi_application()
+application = WSGIHandler()
 
 from surveys.accounts.models import RateCount  # noqa: E402
 from surveys.accounts.sessions import author_address  # noqa: E402

@@ -71,7 +71,7 @@ def bare_server(server: Installation) -> Iterator[int]:
 
     with subprocess.Popen(command, env=environment) as process:
         try:
-            eventually(listens)
+            eventually(lambda: process.poll() is not None or listens())
             yield port
         finally:
             process.terminate()

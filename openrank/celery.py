@@ -4,7 +4,7 @@ from typing import Any
 
 import billiard
 from celery import Celery, signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from kombu.transport import get_transport_cls
 
 HAND_BACK_SECONDS = 2
@@ -14,11 +14,14 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 # Celery warns root about pickled messages. Ours are JSON, and hold one number.
 warnings.filterwarnings("ignore", category=SecurityWarning)
+# At each lost connection, it announces a future default for tasks that are acknowledged late.
+warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
 
 
 @signals.setup_logging.connect
 def keep_djangos_logging(**_: Any) -> None:
     """Having a receiver stops Celery from replacing our handlers, which keep secrets out."""
+    billiard.get_logger().propagate = True  # The pool's own lines would be plain text.
 
 
 @signals.worker_init.connect

@@ -139,7 +139,6 @@ CELERY_TASK_PUBLISH_RETRY = False  # The sweep sends it again; a request must no
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # SQLite's broker has one worker, which would idle for seconds whenever a limit was reached.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if _redis else 0
-CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 200_000  # kB: give memory back after a large job.
 JOB_LEASE_SECONDS = environment.lease_seconds()
 

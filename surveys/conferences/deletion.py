@@ -59,9 +59,17 @@ def delete_data(work: Work) -> None:
 
 
 def _wipe_sqlite_files() -> None:
-    """Old pages linger in the write-ahead log until nobody, such as a backup, is reading them."""
+    """Rewrite the file: despite `secure_delete`, pages keep stale copies of rows that moved."""
+    _empty_sqlite_log()  # If that has to wait, so does the costly part.
     with connection.cursor() as cursor:
-        cursor.execute("PRAGMA busy_timeout=1000")  # Authors cannot save while this waits.
+        cursor.execute("VACUUM")
+    _empty_sqlite_log()
+
+
+def _empty_sqlite_log() -> None:
+    """Old pages stay in the write-ahead log for as long as anyone is reading them."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA busy_timeout=2000")  # Authors cannot save while this waits.
         is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     connection.close()  # The next connection has the usual timeout.
     if is_busy:

@@ -71,6 +71,7 @@ def test_the_scheduler_warns_and_then_deletes_all_of_one_conference(mailing_serv
     with Rush(authors, server.port, at_once=2) as rush:
         eventually(lambda: len(rush.acknowledged) == len(authors))
     run_whole_conference(server, slug, authors=60)
+    server.call(inside.mingle_drafts, slug, other)
     archive = server.call(inside.exported_archive, slug)
     traces = [f"{slug}-paper".encode(), f"{slug}-author".encode(), archive[2000:2040]]
     kept = server.call(inside.rankings, other)

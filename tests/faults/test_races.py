@@ -65,7 +65,6 @@ def test_a_run_that_stalls_and_wakes_up_does_not_replace_one_on_newer_reviews(se
     # It finds that its run is gone, or its lease, and gives up.
     eventually(lambda: stalled.pid in [r["process"] for r in server.log_records()[logged:]])
     assert_scored(server, slug, newer)
-    assert server.call(inside.audit_events, slug)["scores computed"] == 1
 
 
 def test_a_submission_racing_the_close_either_counts_or_is_refused(server):

@@ -26,7 +26,7 @@ from surveys.jobs.queue import RUN_JOB, send
 from surveys.mail.mailings import send_invitations, set_send_rate
 from surveys.mail.models import Message
 from surveys.rounds.lifecycle import close_round
-from surveys.rounds.models import Draft, Response
+from surveys.rounds.models import Draft, Response, Round
 from surveys.tables import Table
 from tests import factories
 
@@ -110,6 +110,21 @@ def leave_a_draft(access):
     address, tiers = _intended_rankings(access.conference).popitem()
     round_ = access.conference.rounds.get()
     Draft.objects.create(round=round_, address=address, content={"tiers": tiers})
+
+
+def mingle_drafts(*slugs):
+    """Store conferences' drafts in turns, so that they share and split the file's pages."""
+    rounds = Round.objects.filter(conference__slug__in=slugs).select_related("conference")
+    draw = random.Random(0).randrange
+    Draft.objects.bulk_create(
+        Draft(
+            round=round_,
+            address=_address(round_.conference.slug, f"{draw(1000)}.{n}"),
+            content={"tiers": [[_paper(round_.conference.slug, k)] for k in range(draw(20))]},
+        )
+        for n in range(5000)
+        for round_ in rounds
+    )
 
 
 @step
