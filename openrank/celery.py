@@ -28,7 +28,7 @@ def keep_djangos_logging(**_: Any) -> None:
 def poll_sqlite_often(**_: Any) -> None:
     # As a transport option, kombu would hand this to SQLAlchemy, which refuses it.
     if app.conf.broker_url.startswith("sqla"):
-        get_transport_cls("sqla").polling_interval = 0.1
+        get_transport_cls("sqla").polling_interval = 0.1  # type: ignore[union-attr]
 
 
 @signals.worker_shutting_down.connect

@@ -10,6 +10,8 @@ from typing import Any
 
 from gunicorn import glogging
 
+from surveys.jobs.causes import database_code
+
 PROBES = ("/healthz", "/readyz")
 SECRETS = re.compile(
     r"""
@@ -37,7 +39,7 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info and record.exc_info[0]:
             kind, error, trace = record.exc_info
             line["error"] = f"{kind.__module__}.{kind.__qualname__}"
-            if code := _database_code(error):
+            if code := database_code(error):
                 line["code"] = code
             line["stack"] = [
                 f"{frame.filename}:{frame.lineno} {frame.name}"
@@ -68,9 +70,3 @@ def _message(record: logging.LogRecord) -> str:
     return str(record.msg) % tuple(
         type(value).__name__ if isinstance(value, BaseException) else value for value in record.args
     )
-
-
-def _database_code(error: BaseException | None) -> str | None:
-    """Such as SQLITE_FULL, or PostgreSQL's 53100 for the same."""
-    cause = error and error.__cause__
-    return getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)

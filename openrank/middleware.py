@@ -31,6 +31,7 @@ class HealthMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if request.path not in PROBES:
             return None
+        state: dict[str, object]
         try:
             state = {"database": True, "worker": worker_state()}
         except (DatabaseError, InterfaceError):

@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from surveys.errors import OpenRankError
+from surveys.jobs.causes import DISK_FULL, database_code
 from surveys.jobs.health import record_heartbeat
 from surveys.jobs.models import Job
 from surveys.jobs.queue import dispatch, lease_end, runnable
@@ -23,6 +24,7 @@ from surveys.jobs.queue import dispatch, lease_end, runnable
 logger = logging.getLogger(__name__)
 
 UNEXPECTED = "This job failed unexpectedly and changed nothing. The server's log says where."
+NO_SPACE = "The server's disk is full. This goes on by itself once there is space."
 
 
 class LeaseLostError(Exception):
@@ -62,6 +64,10 @@ class Work:
     def end(self, state: str, message: str, **fields: Any) -> None:
         self.update(state=state, message=message, finished_at=timezone.now(), **fields)
 
+    def postpone(self, moment: datetime, message: str) -> None:
+        later = {"not_before": moment, "overdue_at": moment}
+        self.update(state=Job.State.QUEUED, message=message, attempts=0, **later)
+
     def update(self, **fields: Any) -> None:
         if not self._held.update(**fields):
             raise LeaseLostError
@@ -92,8 +98,7 @@ def _call_handler(work: Work) -> None:
     except LeaseLostError:
         raise
     except WaitUntil as wait:
-        later = {"not_before": wait.moment, "overdue_at": wait.moment}
-        work.update(state=Job.State.QUEUED, message=str(wait), attempts=0, **later)
+        work.postpone(wait.moment, str(wait))
     except SystemExit:  # The server is being stopped, which is no fault of the job's.
         connection.close()  # It may have been cut short in the middle of a query.
         with suppress(LeaseLostError, DatabaseError, InterfaceError):
@@ -103,10 +108,11 @@ def _call_handler(work: Work) -> None:
         raise
     except OpenRankError as error:
         work.end(Job.State.FAILED, str(error))
-    except (OperationalError, InterfaceError):
-        # The database is away or full. The lease runs out, and the sweep tries again.
+    except (OperationalError, InterfaceError) as error:
         logger.exception("Job %s lost the database.", job.pk)
-        raise LeaseLostError from None
+        if database_code(error) not in DISK_FULL:
+            raise LeaseLostError from None  # The lease runs out, and the sweep tries again.
+        work.postpone(lease_end(), NO_SPACE)  # However long that lasts, it costs no attempt.
     except Exception:
         logger.exception("Job %s failed.", job.pk)
         work.end(Job.State.FAILED, UNEXPECTED)

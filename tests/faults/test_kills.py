@@ -19,6 +19,7 @@ from tests.faults.steps import (
 )
 from tests.operations import inside
 from tests.operations.authors import NO_REPLY, Rush
+from tests.operations.installation import is_gone
 from tests.servers import eventually
 
 DELIVERY = "surveys.mail.delivery.deliver"
@@ -109,7 +110,9 @@ def test_an_export_whose_worker_is_killed_is_offered_only_when_whole(server):
     job_id = server.call(inside.export, slug)
 
     the_moment(lambda: server.call(inside.job, pk=job_id)["progress"] >= 0.25)
-    kill(worker_of(server, job_id))
+    orphan = worker_of(server, job_id)
+    kill(server.master("celery"))  # This time the whole worker, and not one of its processes.
+    eventually(lambda: is_gone(orphan))
 
     assert server.call(inside.exported_archive, slug) is None
     assert_was_run_again(server, job_id)

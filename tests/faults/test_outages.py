@@ -28,7 +28,7 @@ from tests.faults.steps import (
     wait_for_import,
 )
 from tests.operations import inside
-from tests.operations.authors import Rush, submit
+from tests.operations.authors import Rush
 from tests.servers import eventually
 
 DELIVERY = "surveys.mail.delivery.deliver"
@@ -157,7 +157,6 @@ def test_a_dead_worker_shows_in_readiness_and_the_admin_until_it_is_back(install
 def test_on_a_full_disk_authors_are_told_and_nothing_is_lost(install, set_up, request):
     with small_disk() as disk, installed_on(disk, install, set_up, request) as server:
         slug = new_conference(server.start(), authors=2000)
-        scored = closed_conference(server, authors=10)
         authors = server.call(inside.signed_in_authors, slug)
 
         with Rush(authors, server.port, at_once=4) as rush:
@@ -170,9 +169,25 @@ def test_on_a_full_disk_authors_are_told_and_nothing_is_lost(install, set_up, re
         assert all("not saved" in json.loads(text)["message"] for _, text in rush.failures)
         assert {"SQLITE_FULL", "53100"} & {record.get("code") for record in server.log_records()}
         rush.assert_kept(server.call(inside.rankings, slug))
-        assert submit(server.port, authors[-1])[0] == 200
-        import_reviews(server, scored, reviews := inside.reviews_file(scored, authors=10, lowest=1))
-        assert_scored(server, scored, reviews)
+
+
+def test_an_import_that_fills_the_disk_waits_for_space(install, set_up, request):
+    with small_disk() as disk, installed_on(disk, install, set_up, request) as server:
+        slug = closed_conference(server)
+        reviews = inside.reviews_file(slug, authors=MANY_AUTHORS, lowest=1)
+        import_id, job_id = server.call(inside.upload, slug, reviews)
+        server.close_shell()  # So that SQLite gives up the space of its write-ahead log.
+        filler = fill(disk)
+        os.truncate(filler, filler.stat().st_size - 2**21)
+
+        server.start()
+        eventually(lambda: "disk is full" in server.call(inside.job, pk=job_id)["message"])
+        assert server.call(inside.reviews_in_force, slug) == []
+        filler.unlink()
+
+        wait_for_import(server, slug, import_id, "preview")
+        server.call(inside.confirm, slug, import_id)
+        assert_scored(server, slug, reviews)
 
 
 def empty_the_broker(server):
@@ -190,7 +205,7 @@ def empty_the_broker(server):
 @contextmanager
 def small_disk():
     with tempfile.TemporaryDirectory(prefix="openrank-disk-") as folder:
-        mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder]
+        mount = ["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", folder]
         if not shutil.which("mount") or subprocess.run(mount, check=False).returncode:
             pytest.skip("A small disk cannot be mounted here. It needs root, on Linux.")
         try:
@@ -220,7 +235,7 @@ def installed_on(disk, install, set_up, request):
 def fill(disk):
     filler = disk / "filler"
     with suppress(OSError), filler.open("wb", buffering=0) as file:
-        for _ in range(65):
+        for _ in range(129):
             file.write(bytes(2**20))
     assert os.statvfs(disk).f_bavail < 256
     return filler
