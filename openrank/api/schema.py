@@ -41,7 +41,7 @@ class ErrorSerializer(serializers.Serializer):
 
 
 class EndpointSchema(AutoSchema):
-    view: Endpoint
+    view: Endpoint  # type: ignore[override]
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
