@@ -5,24 +5,12 @@ from pathlib import Path
 
 import click
 
+from openrank.commands.answers import answer_option
 from surveys.tables import write_folder
 from surveys.tables.checks import check_references
 from surveys.tables.folders import read_bytes
 from surveys.tables.reading import SourceFile
 from surveys.tables.unattended import read_unattended
-
-
-def _pairs(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-    if not all("=" in pair for pair in given):
-        raise click.BadParameter("Write KEY=VALUE, as the open question shows it.")
-    return dict(map(_split, given))
-
-
-def _split(pair: str) -> tuple[str, str]:
-    # Labels in keys can hold "=", and so can the names of fields in values.
-    names_a_field = pair.partition("=")[0].partition(":")[0] in {"score", "confidence", "paper"}
-    key, _, value = pair.partition("=") if names_a_field else pair.rpartition("=")
-    return key, value
 
 
 @click.command()
@@ -35,14 +23,7 @@ def _split(pair: str) -> tuple[str, str]:
 )
 @click.option("--score", metavar="TEXT", help="Part of the name of the overall score's field.")
 @click.option("--confidence", metavar="TEXT", help="Likewise for confidence, or `none`.")
-@click.option(
-    "--answer",
-    "answers",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=_pairs,
-    help="Answer a question that an earlier try printed. Can be repeated.",
-)
+@answer_option
 def command(
     files: Sequence[Path],
     out: Path,

@@ -1,3 +1,5 @@
+"""`openrank fetch-openreview`: a venue saved to a file, with no database."""
+
 import os
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,10 +32,10 @@ def command(venue: str, out: Path, rebuttal_start: datetime | None) -> None:
     asks for what is not set. It waits out rate limits. If it is stopped, run it again to go on.
     """
     venue_id = venue_id_in(venue)
-    if rebuttal_start and (rebuttal_start := rebuttal_start.replace(tzinfo=UTC)) > datetime.now(
-        UTC
-    ):
-        raise click.BadParameter("It is in the future.", param_hint="--rebuttal-start")
+    if rebuttal_start:
+        rebuttal_start = rebuttal_start.replace(tzinfo=UTC)
+        if rebuttal_start > datetime.now(UTC):
+            raise click.BadParameter("It is in the future.", param_hint="--rebuttal-start")
     service_url()  # Refuse a wrong setting before asking for a password.
     path = fetch_to_folder(
         _token(), venue_id, rebuttal_start, out, say=lambda text: click.echo(text, err=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from openrank.commands.convert import _pairs
+from openrank.commands.answers import answer_option
 from openrank.startup import open_installation
 from surveys.errors import OpenRankError
 from surveys.tables.questions import OpenQuestionsError, Question
@@ -20,14 +20,7 @@ if TYPE_CHECKING:
 @click.option("--conference", "slug", required=True, help="The conference's short name.")
 @click.option("--as", "address", required=True, help="The organizer in whose name this is done.")
 @click.option("--phase", type=click.Choice(PHASES), help="For reviews that name no phase.")
-@click.option(
-    "--answer",
-    "answers",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=_pairs,
-    help="Answer a question.",
-)
+@answer_option
 @click.option("--keep-omitted", is_flag=True, help="Leave papers that FILES omit as they are.")
 @click.option("--undo", is_flag=True, help="Undo the last import, in place of FILES.")
 @click.option("--yes", is_flag=True, help="Confirm without being asked.")

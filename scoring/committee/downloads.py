@@ -8,7 +8,7 @@ from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import spreadsheet_csv
-from surveys.tables.platforms.hotcrp import emergency_tags_csv
+from surveys.tables.hotcrp_tags import emergency_tags_csv
 
 REVIEWERS_IF_RANKED, REVIEWERS_OTHERWISE = 3, 4
 PAPER_COLUMNS = ("paper_id", "number", "title")
@@ -43,9 +43,7 @@ def plan_hotcrp_tags(access: Access) -> bytes:
                 "numbers. Download the plain file instead."
             )
         counts.append((number, extra))
-    # Clearing all old tags would wipe those that another chair set on this chair's hidden papers.
-    lines = emergency_tags_csv(counts).splitlines(keepends=True)
-    return "".join(line for line in lines if not line.startswith("all,")).encode()
+    return emergency_tags_csv(counts).encode()
 
 
 def _papers(access: Access) -> list[Paper]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import fmean
+from string import ascii_uppercase
 
 from surveys.tables import cells, limits
 from surveys.tables.cells import folded, is_score
@@ -33,7 +34,7 @@ class Field:
     name: str
     cells: list[str]
     labels: Sequence[str] = ()  # The wording of each cell, where a platform keeps it apart.
-    numbers: Mapping[str, float] = field(default_factory=dict)  # What its letters stand for.
+    may_be_lettered: bool = False  # Whether the platform has scales from A, the best, downward.
 
     def could_be_a_scale(self) -> bool:
         distinct = set(self.cells[:5000]) - {""} or set(self.cells) - {""}
@@ -110,9 +111,28 @@ def numbers(what: str, chosen: Field, interview: Interview) -> list[str]:
     worded = len(words) == len(distinct) and not any(re.match(r"\W?\d", word) for word in words)
     if not worded or len(words) > limits.SCALE_WORDS:
         return chosen.cells
-    found = {word: interview.number(word, what, chosen.numbers.get(word)) for word in words}
+    found: Mapping[str, float | None]
+    if chosen.may_be_lettered and words and set(words) <= set(ascii_uppercase):
+        last = _last_letter(chosen, max(words), interview)
+        found = letter_numbers(last) if last else {}
+    else:
+        found = {word: interview.number(word, what) for word in words}
     texts = {word: repr(number) for word, number in found.items() if number is not None}
     return [texts.get(cell, "") for cell in chosen.cells]
+
+
+def letter_numbers(last: str) -> dict[str, int]:
+    """On a letter scale the first letter is the top: A to D is 4 to 1."""
+    return {letter: ord(last) - ord(letter) + 1 for letter in ascii_uppercase if letter <= last}
+
+
+def _last_letter(chosen: Field, last_used: str, interview: Interview) -> str | None:
+    """Ask, since a guess from the letters in use could shift all scores between two exports."""
+    letters = ascii_uppercase[ascii_uppercase.index(last_used) :][:10]
+    prompt = f"Which letter is the worst that {quoted(chosen.name)} allows? It counts as 1."
+    options = [(letter, letter) for letter in letters]
+    key = f"last-letter:{folded(chosen.name)}"
+    return interview.ask(Question(key, prompt, options, last_used, chosen.samples()))
 
 
 def higher_is_better(chosen: Field, interview: Interview) -> list[str]:

@@ -12,9 +12,11 @@ from surveys.tables.table import Table, Tables
 from surveys.tables.validation import canonical_draft, canonical_sheet, validate
 
 
-def read_table(path: str | PathLike[str], name: str) -> Table:
+def read_table(path: str | PathLike[str], name: str, may_lack: Collection[str] = ()) -> Table:
     """Read one file as the canonical table `name`. Raises InputError with every problem."""
-    return _read(Path(path), name)
+    path = Path(path)
+    grid = read_delimited(path.name, read_bytes(path))
+    return validate(canonical_draft(name, canonical_sheet(name, grid, may_lack)))
 
 
 def read_folder(folder: str | PathLike[str]) -> Tables:
@@ -29,7 +31,7 @@ def read_folder(folder: str | PathLike[str]) -> Tables:
     for name in SCHEMAS:
         if path := paths.get(f"{name}.csv"):
             try:
-                tables[name] = _read(path, name, may_lack={"title"})  # Exports have no titles.
+                tables[name] = read_table(path, name, may_lack={"title"})  # Exports have none.
             except InputError as error:
                 problems += error.problems
     raise_any(problems)
@@ -54,8 +56,3 @@ def check_length(file: str, length: int) -> None:
     if length > limits.FILE_BYTES:
         problem = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB."
         raise refusal(file, problem, "Leave out long text, such as abstracts, or split the file.")
-
-
-def _read(path: Path, name: str, may_lack: Collection[str] = ()) -> Table:
-    grid = read_delimited(path.name, read_bytes(path))
-    return validate(canonical_draft(name, canonical_sheet(name, grid, may_lack)))

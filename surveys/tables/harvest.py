@@ -1,14 +1,13 @@
 """Where readers put what they find, in the terms that all platforms share."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 
 from surveys.tables import cells, fields
 from surveys.tables.cells import CellError, folded
+from surveys.tables.columns import ids, repaired_ids, running_numbers
 from surveys.tables.fields import Field
-from surveys.tables.labels import is_decision, is_draft, label_words, status_of
+from surveys.tables.labels import is_decision, is_draft, label_words
 from surveys.tables.merging import merge
 from surveys.tables.problems import InputError, Problem, quoted, raise_any
 from surveys.tables.questions import Interview
@@ -27,6 +26,7 @@ class Harvest:
         self.excluded: set[str] = set()  # Deleted papers and drafts.
         self._drafts: list[Table] = []
         self._mentions: list[Table] = []
+        self._problems: list[Problem] = []
 
     def add(self, table: Table) -> None:
         self._drafts.append(table)
@@ -46,7 +46,7 @@ class Harvest:
         ]
         columns = {"number": numbers if any(numbers) else None} | more
         table = draft("submissions", sheet, paper_id=paper, title=title, **columns)
-        (self._drafts if complete else self._mentions).append(once_per_paper(table, "title"))
+        (self._drafts if complete else self._mentions).append(self._once_per_paper(table, "title"))
 
     def decisions(self, sheet: Sheet, paper: str, label: str) -> None:
         if sheet.has(label):
@@ -56,7 +56,11 @@ class Harvest:
             rows = zip(ids(sheet, paper), table["decision"], strict=True)
             self.excluded.update(one for one, text in rows if text in drafts)
             table = table.where(text in decided for text in table["decision"])
-            self.add(once_per_paper(table, "decision"))
+            self.add(self._once_per_paper(table, "decision"))
+
+    def recommendations(self, sheet: Sheet, paper: str, label: str) -> None:
+        table = draft("recommendations", sheet, paper_id=paper, recommendation=label)
+        self.add(self._once_per_paper(table.where(table["recommendation"]), "recommendation"))
 
     def authors(self, sheet: Sheet, paper: str, people: Sequence[str] = ()) -> None:
         """Add a sheet of `name` and `email` in author order. `people` are platform ids."""
@@ -128,6 +132,23 @@ class Harvest:
                 self.notes.append(f"The {what} is {quoted(chosen.name)}.")
         self.add(table)
 
+    def _once_per_paper(self, table: Table, column: str) -> Table:
+        """Keep each paper's first row. Others must repeat `column`, or be empty as merged cells."""
+        first: dict[str, int] = {}
+        keep, texts = [], table[column]
+        for index, paper in enumerate(repaired_ids(table["paper_id"])):
+            earlier = first.setdefault(paper, index) if paper else index
+            keep.append(earlier == index)
+            text, stated = texts[index], texts[earlier]
+            if text not in ("", stated) and label_words(text) != label_words(stated):
+                problem = (
+                    f"Paper {quoted(paper)} has {quoted(text)} here, "
+                    f"but {quoted(stated)} in row {table.row_of(earlier)}."
+                )
+                fix = "Make the two agree or, if they are two papers, give each its own id."
+                self._problems.append(table.problem(index, column, problem, fix))
+        return table.where(keep)
+
     def _addresses(self, sheet: Sheet) -> list[str]:
         found = {"": ""}
         for text, row in zip(sheet.column("email"), sheet.row_numbers, strict=True):
@@ -143,7 +164,7 @@ class Harvest:
 
     def finish(self) -> tuple[Tables, Table | None]:
         """Return the checked tables, and the papers that incomplete lists mention."""
-        problems: list[Problem] = []
+        problems = list(self._problems)
         checked: list[Table] = []
         for table in self._drafts + self._mentions:
             try:
@@ -171,7 +192,7 @@ class Harvest:
 
     def _checked(self, table: Table) -> Table:
         if self.excluded and table.has("paper_id"):
-            table = table.where(one not in self.excluded for one in _repaired(table["paper_id"]))
+            table = table.where(one not in self.excluded for one in repaired_ids(table["paper_id"]))
         checked = validate(table)
         if table.name == "reviews" and (empty := len(table) - len(checked)):
             self.notes.append(f"{table.file_of(0)}: rows without a score, left out: {empty:,}.")
@@ -186,82 +207,6 @@ class Harvest:
             meanings[label] if said is None else said
             for label, said in table.rows(kind, "accepted")
         ]
-
-
-def ids(sheet: Sheet, column: str) -> list[str]:
-    """Return a column of ids for joining files, with `12.0` read as `12`."""
-    return _repaired(sheet.column(column))
-
-
-def _repaired(texts: list[str]) -> list[str]:
-    distinct = list(set(texts))
-    repaired = {}
-    if parse := cells.id_parser(distinct):
-        for text in distinct:
-            with suppress(CellError):  # Validation reports it, with its row.
-                repaired[text] = parse(text)
-    return [repaired.get(text, text) for text in texts] if repaired else texts
-
-
-def once_per_paper(table: Table, column: str) -> Table:
-    """Drop rows that repeat a paper's `column`, or leave it empty as merged cells do.
-
-    Rows that say something else about the paper stay, for validation to report.
-    """
-    first: dict[str, str] = {}
-    keep = []
-    for paper, text in zip(_repaired(table["paper_id"]), table[column], strict=True):
-        if paper in first:
-            same = text in ("", first[paper]) or label_words(text) == label_words(first[paper])
-            keep.append(not same)
-        else:
-            first[paper] = text
-            keep.append(True)
-    return table.where(keep)
-
-
-def statuses(sheet: Sheet, label: str) -> list[str] | None:
-    if not sheet.has(label):
-        return None
-    known = {text: status_of(text) for text in set(sheet.column(label))}
-    return [known[text] for text in sheet.column(label)]
-
-
-def running_numbers(keys: Iterable[Hashable]) -> list[str]:
-    """Count each key's rows from 1: a, a, b gives 1, 2, 1."""
-    counts: Counter[Hashable] = Counter()
-    numbers = []
-    for key in keys:
-        counts[key] += 1
-        numbers.append(str(counts[key]))
-    return numbers
-
-
-def review_ids(papers: Sequence[str], within_paper: Sequence[str]) -> list[str]:
-    """Name each review after its paper and its reviewer or number, or else its place."""
-    places = running_numbers(papers)
-    rows = zip(papers, within_paper, places, strict=True)
-    return [f"{paper}.{own.lower()}" if own else f"{paper}#{place}" for paper, own, place in rows]
-
-
-def form_of(sheet: Sheet, without: Iterable[str]) -> list[Field]:
-    """Return every named column but these as a field of the review form."""
-    taken = {"", *map(folded, without)}
-    return [
-        Field(title, sheet.column(title))
-        for title in dict.fromkeys(sheet.header)
-        if folded(title) not in taken
-    ]
-
-
-def with_names(sheet: Sheet, paper: str, email: str) -> Sheet:
-    """Return a sheet of people with the columns `paper`, `name` and `email`."""
-    given = sheet.column("given name", "first name", "first")
-    family = sheet.column("family name", "last name", "last")
-    whole = sheet.column("author name", "name", "full name", "author")
-    names = [f"{a} {b}".strip() or name for a, b, name in zip(given, family, whole, strict=True)]
-    columns = [sheet.column(paper), names, sheet.column(email)]
-    return Sheet(sheet.file, [paper, "name", "email"], columns, sheet.row_numbers)
 
 
 def _without_address(description: str) -> str:

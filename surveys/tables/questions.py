@@ -65,14 +65,12 @@ class Interview:
         answer = self.ask(Question(key, prompt, YES_OR_NO, samples=[label]))
         return None if answer is None else answer == "yes"
 
-    def number(self, text: str, what: str = "score", usual: float | None = None) -> float | None:
+    def number(self, text: str, what: str) -> float | None:
         """Read a `score` or `confidence` such as `6` or `6: accept`; ask about a bare word."""
         if is_score(text):
             return cells.score(text)
         prompt = f"Which number does the {what} {quoted(text)} stand for? Higher is better."
         key = f"{what}-word:{' '.join(text.casefold().split())}"  # Not folded: A- is not A.
-        if usual is not None and key not in self.answers:
-            return usual
         answer = self.ask(Question(key, prompt, [], None, [text]))
         return None if answer is None else cells.score(answer)
 

@@ -33,4 +33,6 @@ def _default(question: Question) -> str | None:
         return UNKNOWN
     if kind == "confidence":
         return question.suggested or NO_FIELD
+    if kind == "last-letter":
+        return question.suggested
     return "high" if kind == "good-end" and question.suggested == "high" else None

@@ -62,8 +62,8 @@ def canonical_draft(name: str, sheet: Sheet) -> Table:
     """Take a canonical file's columns by their own names."""
     sources = {column.name: column.name for column in SCHEMAS[name].columns}
     if name == "responses":
-        questions = (title for title in sheet.header if title.lower().startswith("q_"))
-        sources |= {title.lower(): title for title in questions}
+        questions = (title for title in sheet.header if folded(title).startswith("q "))
+        sources |= {"_".join(title.lower().split()): title for title in questions}
     return draft(name, sheet, **sources)
 
 

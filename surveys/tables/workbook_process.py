@@ -10,12 +10,14 @@ import json
 import sys
 from itertools import islice
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from surveys.tables import limits
 
 
 def _text(value: object) -> str:
+    if isinstance(value, CellError):  # Read as empty, it would drop a review without a word.
+        return value.value
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -34,7 +36,7 @@ def main() -> None:
             continue
         if (sheet.end[0] + 1) * sheet.width > limits.CELLS:
             raise MemoryError
-        rows = sheet.iter_rows()
+        rows = sheet.iter_rows(preserve_errors=True)
         while batch := [list(map(_text, row)) for row in islice(rows, 500)]:
             print(json.dumps([about.name, batch]))
 

@@ -1,6 +1,7 @@
 import datetime
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -91,3 +92,21 @@ def test_a_damaged_export_is_read_or_refused_but_never_crashes(path, where, leng
     with suppress(InputError):
         reading = read_files([source(damaged)], {"score": "ove", "confidence": "none"})
         assert reading.questions or all(map(csv_text, reading.tables.values()))
+
+
+@pytest.mark.parametrize("place", ["B6", "C6"])
+def test_a_formula_error_is_named_and_drops_no_review(place):
+    content = workbook(Main=TABLE | {"B6": 13, "C6": 4, place: "#N/A"})
+
+    message = str(refused(source(content)))
+
+    assert "row 6" in message
+    assert '"#N/A"' in message
+
+
+def test_a_binary_excel_workbook_is_read():
+    content = Path(__file__).with_name("invented_reviews.xls").read_bytes()
+
+    reading = read(content, "reviews.xls")
+
+    assert scores(reading) == [("12", 6.5), ("12", -2), ("-é", 4)]

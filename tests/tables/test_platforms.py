@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surveys.tables.platforms.hotcrp import emergency_tags_csv
+from surveys.tables.hotcrp_tags import emergency_tags_csv
 from surveys.tables.reading import read_files
 from tests.tables.helpers import read, refused, sample, scores, source
 
@@ -72,7 +72,6 @@ def test_files_that_contradict_each_other_are_refused():
 def test_emergency_requests_become_chair_only_tags():
     assert emergency_tags_csv([(7, 2), (8, 0)]).splitlines() == [
         "paper,action,tag,tag_value",
-        "all,cleartag,~~emergency-reviewers,",
         "7,tag,~~emergency-reviewers,2",
     ]
 
@@ -212,3 +211,32 @@ def test_authors_are_counted_through_two_spellings_of_a_paper_id():
     reading = read(AUTHORS + "1,T,A,Q,a@example.org,X\n1.0,T,B,R,b@example.org,X\n")
 
     assert list(reading.tables["authorships"].rows("paper_id", "position")) == [("1", 1), ("1", 2)]
+
+
+def test_a_letter_scale_is_asked_for_so_that_unused_letters_shift_no_score():
+    content = "paper,title,review,OveMer\n1,T,1A,A\n1,T,1B,C\n"
+
+    (question,) = read(content).questions
+
+    assert (question.key, question.suggested) == ("last-letter:ovemer", "C")
+    assert scores(read(content, **{question.key: "E"})) == [("1", 5), ("1", 3)]
+    assert read(content, **{question.key: "B"}).questions == [question]
+
+
+def test_two_titles_under_one_id_are_named_without_advice_to_delete_a_review():
+    message = str(refused(source("Paper,Title,Score\n1,Ants,4\n1,Bees,5\n")))
+
+    assert 'row 3, column "Title": Paper "1" has "Bees" here, but "Ants" in row 2.' in message
+
+
+def test_a_recommendation_may_stand_in_any_of_its_papers_rows():
+    reading = read("Paper,Score,AC recommendation\n1,4,\n1,5,Accept\n")
+
+    assert reading.tables["recommendations"]["recommendation"] == ["Accept"]
+
+
+def test_an_openreview_number_saved_with_a_decimal_point_keeps_its_reviews():
+    venue, path = sample("openreview/groups.json"), "openreview/notes_pre_rebuttal.json"
+    floated = sample(path, '"number": 4,', '"number": 4.0,')
+
+    assert read_files([venue, floated]).tables == read_files([venue, sample(path)]).tables

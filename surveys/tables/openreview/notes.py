@@ -74,7 +74,8 @@ def digest(note: Json, venue: Venue) -> Paper:
             "Ask for the notes with details=replies, as `openrank fetch-openreview` does."
         )
     replies = [reply for reply in forum if not reply.get("ddate")]
-    group = venue.paper_group(note["number"])
+    number = int(note["number"])  # As 4.0, it would name a forum that has no reviews.
+    group = venue.paper_group(number)
 
     def posted_on(forms: Sequence[str]) -> list[Json]:
         invitations = {f"{group}/-/{form}" for form in forms}
@@ -91,12 +92,12 @@ def digest(note: Json, venue: Venue) -> Paper:
     authors_group = f"{group}/{venue.name('authors_name', 'Authors')}"
     return Paper(
         id=note["id"],
-        number=note["number"],
+        number=number,
         title=text_of(content.get("title")),
         track=text_of(content.get("track")),
         status=venue.status_of(content.get("venueid")),
         modified=max(map(_modified, [note, *replies])),
-        authors=_authors(content, note["number"]),
+        authors=_authors(content, number),
         reviews=list(_reviews(reviews, replies, to_all, authors_group, venue)),
         recommendation=verdict(
             venue.names("meta_review_name", "Meta_Review"),

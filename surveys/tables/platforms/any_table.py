@@ -1,25 +1,17 @@
 """A table from anywhere: a review, an author or a paper in each row."""
 
 import re
-from collections import defaultdict
-from dataclasses import replace
 from itertools import zip_longest
 
 from surveys.tables.cells import folded, is_score, is_yes
+from surveys.tables.columns import form_of, ids, review_ids, statuses, with_names
 from surveys.tables.fields import HINTS, NO_FIELD, Field, usually_named
-from surveys.tables.harvest import (
-    Harvest,
-    form_of,
-    ids,
-    once_per_paper,
-    review_ids,
-    statuses,
-    with_names,
-)
+from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform
+from surveys.tables.platforms.wide import SLOT, one_review_a_row
 from surveys.tables.problems import quoted
 from surveys.tables.questions import Question, samples
-from surveys.tables.sheets import Grid, Sheet, check_size
+from surveys.tables.sheets import Grid, Sheet
 from surveys.tables.validation import draft
 
 _PAPER = (
@@ -76,7 +68,6 @@ _KNOWN = (
     *_OTHER,
 )
 _LIST = re.compile(r"[;|\n]|,")
-_SLOT = "review slot"
 
 
 def recognize(grid: Grid) -> Part | None:
@@ -121,8 +112,10 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
     title, decision = sheet.find(*_TITLE), sheet.find(*_DECISION)
     recommendation = sheet.find(*_RECOMMENDATION)
-    reviews = _one_review_a_row(sheet, paper) if one_row_each else sheet
-    form = form_of(reviews, (*_KNOWN, paper, _SLOT))
+    reviews = sheet
+    if one_row_each and not sheet.find(*_REVIEWER):
+        reviews = one_review_a_row(sheet, paper, form_of(sheet, (*_KNOWN, paper)))
+    form = form_of(reviews, (*_KNOWN, paper, SLOT))
     scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
     # Beside a score, a plain "email" is the reviewer's.
     emails = sheet.find(*_EMAILS[:3] if scored else _EMAILS)
@@ -148,8 +141,7 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     if decision and not (scored and folded(decision) == "status" and not one_row_each):
         harvest.decisions(sheet, paper, decision)
     if recommendation:
-        table = draft("recommendations", sheet, paper_id=paper, recommendation=recommendation)
-        harvest.add(once_per_paper(table, "recommendation"))
+        harvest.recommendations(sheet, paper, recommendation)
     if emails or (numbered and not scored):
         harvest.authors(_authors(sheet, paper, [emails] if emails else numbered), paper)
     if (
@@ -197,7 +189,7 @@ def _authors(sheet: Sheet, paper: str, columns: list[str]) -> Sheet:
 
 def _reviews(sheet: Sheet, paper: str, form: list[Field], harvest: Harvest) -> None:
     reviewer = sheet.find(*_REVIEWER, "email")
-    own = ids(sheet, sheet.find("review id", _SLOT) or reviewer or _SLOT)
+    own = ids(sheet, sheet.find("review id", SLOT) or reviewer or SLOT)
     harvest.reviews(
         sheet,
         paper,
@@ -208,64 +200,6 @@ def _reviews(sheet: Sheet, paper: str, form: list[Field], harvest: Harvest) -> N
         words="words",
         replies="replies",
     )
-
-
-def _one_review_a_row(sheet: Sheet, paper: str) -> Sheet:
-    """Unfold "Score 1, Score 2" columns, or a "Scores" cell of "6; 5; 8". Else return the sheet."""
-    groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    for field in form_of(sheet, (*_KNOWN, paper)):
-        name = folded(field.name)
-        if numbered := re.fullmatch(r"(\D*)(\d{1,2})(\D*)", name):
-            stem = f"{numbered[1].rstrip('# ')} {numbered[3].strip()}".strip()
-            groups[re.sub(r"^(r|rev|review|reviewer) (?=[a-z])", "", stem) or "review"][
-                numbered[2]
-            ] = field.cells
-        elif _holds_lists(field, sheet.decimal_comma):
-            # A comma comes last: beside another separator, it marks decimals.
-            text = "".join(field.cells)
-            separator = next(mark for mark in (";", "|", "\n", ", ", ",") if mark in text)
-            lists = [cell.strip("[]").split(separator) for cell in field.cells]
-            check_size(sheet.file, len(sheet), max(map(len, lists)))
-            for slot, cells in enumerate(zip_longest(*lists, fillvalue=""), 1):
-                groups[name][str(slot)] = [cell.strip() for cell in cells]
-    groups = {stem: slots for stem, slots in groups.items() if len(slots) > 1 and stem != "q"}
-    scales = (
-        stem for stem in groups if not re.search(r"author|mail|name|topic|keyword|area", stem)
-    )
-    if sheet.find(*_REVIEWER) or not any(
-        Field(stem, next(iter(groups[stem].values()))).could_be_a_scale() for stem in scales
-    ):
-        return sheet
-    slots = sorted({slot for group in groups.values() for slot in group}, key=int)
-    check_size(sheet.file, len(sheet) * len(slots), len(groups))
-    if "reviewer" in groups and not any(map(HINTS["score"].search, groups)):
-        groups["reviews"] = groups.pop("reviewer")  # "Reviewer 1" itself holds the score.
-    rows = (
-        (
-            row,
-            [
-                one,
-                slot,
-                *(group[slot][index] if slot in group else "" for group in groups.values()),
-            ],
-        )
-        for index, (row, one) in enumerate(zip(sheet.row_numbers, sheet.column(paper), strict=True))
-        for slot in slots
-    )
-    unfolded = Sheet.of(
-        sheet.file, [paper, _SLOT, *groups], (row for row in rows if any(row[1][2:]))
-    )
-    return replace(unfolded, tab=sheet.tab, decimal_comma=sheet.decimal_comma)
-
-
-def _holds_lists(field: Field, decimal_comma: bool) -> bool:
-    name = folded(field.name)
-    if not any(hint.search(name) for hint in HINTS.values()):
-        return False
-    # A lone "6,5" is a list only under a plural name, in a file whose decimals have points.
-    comma = "|," if name.endswith("s") and not decimal_comma else ""
-    listed = re.compile(rf"\[?[-+\d.,]+ ?(?:[;|\n]|, |,[-+\d.]+,{comma})[-+\d.,;|\s]*\]?")
-    return any(listed.fullmatch(cell) for cell in field.cells if len(cell) < 200)
 
 
 PLATFORM = Platform("Table", recognize, read)

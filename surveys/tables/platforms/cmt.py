@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from surveys.tables.cells import folded
+from surveys.tables.columns import ids, review_ids, statuses
 from surveys.tables.fields import Field
-from surveys.tables.harvest import Harvest, ids, review_ids, statuses
+from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform, by_header
 from surveys.tables.problems import Problem, quoted, raise_any
 from surveys.tables.sheets import Grid, Sheet

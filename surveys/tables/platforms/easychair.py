@@ -4,8 +4,9 @@ import re
 
 from surveys.tables import limits
 from surveys.tables.cells import folded, is_score, is_yes, score
+from surveys.tables.columns import ids, review_ids, statuses, with_names
 from surveys.tables.fields import Field
-from surveys.tables.harvest import Harvest, ids, review_ids, statuses, with_names
+from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform, by_header
 from surveys.tables.sheets import Grid, Sheet, check_size
 from surveys.tables.validation import draft

@@ -1,20 +1,15 @@
-"""HotCRP's CSV downloads, from version 2.99 on, and the file that its bulk assignment takes."""
+"""HotCRP's CSV downloads, from version 2.99 on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from surveys.tables.cells import folded
-from surveys.tables.fields import Field
-from surveys.tables.harvest import Harvest, form_of, ids, review_ids, statuses, with_names
+from surveys.tables.columns import form_of, ids, review_ids, statuses, with_names
+from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform, by_header
-from surveys.tables.platforms.hotcrp_json import letter_numbers, sheets_of
-from surveys.tables.problems import quoted
+from surveys.tables.platforms.hotcrp_json import sheets_of
 from surveys.tables.sheets import Grid, Sheet
-from surveys.tables.table import Table
 from surveys.tables.validation import draft
-from surveys.tables.writing import csv_text
-
-EMERGENCY_TAG = "~~emergency-reviewers"  # Two tildes: only chairs see it.
 
 _LAYOUTS = {
     "leads": [{"paper", "leademail"}],
@@ -101,34 +96,8 @@ def _reviews(sheet: Sheet, meta: set[tuple[str, str]], harvest: Harvest) -> None
     sheet = sheet.where(writer not in meta for writer in writers)
     fallback = review_ids(ids(sheet, "paper"), sheet.column(email))
     names = [own or other for own, other in zip(sheet.column("review"), fallback, strict=True)]
-    form = [_with_letters(field, harvest) for field in form_of(sheet, _REVIEW_COLUMNS)]
+    form = [replace(field, may_be_lettered=True) for field in form_of(sheet, _REVIEW_COLUMNS)]
     harvest.reviews(sheet, "paper", form, review_id=names, reviewer_id=email)
-
-
-def _with_letters(field: Field, harvest: Harvest) -> Field:
-    """CSV does not give a letter scale's length, so the last letter in use counts as 1."""
-    letters = sorted(set(field.cells) - {""})
-    if not letters or not all(len(letter) == 1 and "A" <= letter <= "Z" for letter in letters):
-        return field
-    numbers = letter_numbers(letters[0], ord(letters[-1]) - ord(letters[0]) + 1)
-    reading = ", ".join(f"{letter}={number}" for letter, number in numbers.items())
-    harvest.notes.append(f"The letters of {quoted(field.name)} are read as {reading}.")
-    return replace(field, numbers=numbers)
-
-
-def emergency_tags_csv(counts: Iterable[tuple[int | str, int]]) -> str:
-    """Return a bulk assignment that tags each paper number with the reviewers it should gain.
-
-    It first clears the tag everywhere, so a later file replaces an earlier one.
-    """
-    wanted = [(paper, count) for paper, count in counts if count > 0]
-    columns: dict[str, list[object]] = {
-        "paper": ["all", *(paper for paper, _ in wanted)],
-        "action": ["cleartag", *["tag"] * len(wanted)],
-        "tag": [EMERGENCY_TAG] * (len(wanted) + 1),
-        "tag_value": [None, *(count for _, count in wanted)],
-    }
-    return csv_text(Table("tags", columns))
 
 
 PLATFORM = Platform("HotCRP", recognize, read, sheets_of)

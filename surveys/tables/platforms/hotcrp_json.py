@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from surveys.tables.cells import folded
+from surveys.tables.fields import letter_numbers
 from surveys.tables.harvest import Harvest
 from surveys.tables.opening import Document
 from surveys.tables.platforms import Part
@@ -20,11 +21,6 @@ _HEADERS = {
     "reviews": ["paper", "title", "review", "email"],
 }
 Json = dict[str, Any]
-
-
-def letter_numbers(best: str, count: int) -> dict[str, int]:
-    """On a letter scale the first letter is the top: A to D is 4 to 1."""
-    return {chr(ord(best) + step): count - step for step in range(count)}
 
 
 def sheets_of(document: Document, harvest: Harvest) -> list[Part] | None:
@@ -87,7 +83,8 @@ def _rows(paper: Json, form: Json) -> Iterator[tuple[str, list[Any]]]:
 
 def _score(value: Any, field: Json) -> Any:
     if isinstance(value, str) and isinstance(field.get("start"), str):
-        return letter_numbers(field["start"], len(field["values"])).get(value, value)
+        last = chr(ord(field["start"]) + len(field["values"]) - 1)
+        return letter_numbers(last).get(value, value)
     return value
 
 
