@@ -80,13 +80,18 @@ def _check(folder: Path, tables: Tables) -> None:
                 f"{folder / name}.csv is missing. The report needs reviews.csv and rankings.csv. "
                 "`openrank convert` makes reviews.csv from a platform's export."
             )
-    reviewed, ranked = tables["reviews"]["paper_id"], tables["rankings"]["paper_id"]
-    known = [*reviewed, *(tables["submissions"]["paper_id"] if "submissions" in tables else ())]
-    if reviewed and ranked and set(known).isdisjoint(ranked):
-        raise OpenRankError(
-            f"No paper in rankings.csv, such as {ranked[0]!r}, is in reviews.csv, whose ids look "
-            f"like {reviewed[0]!r}. Name papers alike in both files."
-        )
+    papers = {name: table["paper_id"] for name, table in tables.items() if table.has("paper_id")}
+    if not (reviewed := papers["reviews"]):
+        return
+    known = set(reviewed)
+    if not known.isdisjoint(papers.get("submissions", ())):
+        known.update(papers["submissions"])
+    for name in ("rankings", "authorships", "decisions", "reviewer_rankings"):
+        if (named := papers.get(name)) and known.isdisjoint(named):
+            raise OpenRankError(
+                f"No paper in {name}.csv, such as {named[0]!r}, is in reviews.csv, whose ids look "
+                f"like {reviewed[0]!r}. Name papers alike in both files."
+            )
 
 
 def _replace_report(out: Path, files: dict[str, bytes]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from scoring.analysis.estimators import LABELS
 from scoring.analysis.simulation import (
     SETTINGS,
     AuthorGraph,
@@ -17,15 +18,6 @@ from scoring.analysis.simulation import (
 )
 from surveys.errors import OpenRankError
 from surveys.tables import Tables, read_table, write_folder
-
-ESTIMATORS = {
-    "raw": "Raw scores",
-    "simple_averaging": "Simple averaging",
-    "greedy": "Greedy",
-    "multi_owner": "Multi-owner",
-    "shrinkage_only": "Shrinkage, no rankings",
-    "posterior": "Posterior (analysis only)",
-}
 
 
 def _flag(option: str) -> str:
@@ -116,14 +108,14 @@ def _describe(expected: Expectations) -> Iterator[str]:
         f"About {expected.rankings:,.0f} rankings cover {expected.ranked_papers:,.0f} papers "
         f"({expected.ranked_papers / expected.papers:.0%}). On those, against true quality:\n"
     )
-    row = "{:<26}{:>7}{:>12}{:>16}{:>15}".format
+    row = "{:<18}{:>7}{:>12}{:>16}{:>15}".format
     yield row("", "MSE", "cut in MSE", "beats raw in", "top 30% found")
-    for name, label in ESTIMATORS.items():
-        accuracy = expected.accuracy[name]
+    for name, accuracy in expected.accuracy.items():
         cut = f"{expected.mse_reduction(name):z.1%}"
         wins = f"{expected.draws_better_than_raw(name)} of {len(accuracy.mse)} runs"
         against_raw = ("", "") if name == "raw" else (cut, wins)
         found = f"{accuracy.top_found.mean():.1%}"
-        yield row(label, f"{accuracy.mse.mean():.3f}", *against_raw, found)
+        yield row(LABELS[name], f"{accuracy.mse.mean():.3f}", *against_raw, found)
     yield "\nShrinkage uses no rankings, and its cut is part of the posterior's."
+    yield "The posterior is for analysis only: committees never see it."
     yield "These rankings are simulated. Real authors may rank better or worse."

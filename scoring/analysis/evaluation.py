@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from scoring.analysis.estimators import LABELS
-from scoring.analysis.results import Accuracy, Note, Results, Section, UnavailableError, value_of
+from scoring.analysis.accuracies import accuracies
+from scoring.analysis.results import Note, Results, Section, UnavailableError
 from scoring.analysis.sections import ANALYSES
 from scoring.analysis.sections.summary import headline
 from scoring.analysis.study import Study
@@ -49,7 +47,7 @@ def evaluate(
             body = [Note(str(reason))]
         sections.append(Section(analysis.function.__name__, analysis.chapter, analysis.title, body))
         before += analysis.work
-    results = Results(splits, seed, headline(study), study.verdict, _accuracies(study), sections)
+    results = Results(splits, seed, headline(study), study.verdict, accuracies(study), sections)
     report(1.0, "Done")
     return results
 
@@ -66,13 +64,3 @@ def _stretch(
         report(min(start + width * furthest, 1.0), title)
 
     return advance
-
-
-def _accuracies(study: Study) -> dict[str, Accuracy]:
-    accuracies, papers = dict.fromkeys(LABELS, Accuracy()), study.holdout().papers
-    if papers.enough(np.ones(len(papers), dtype=bool)):
-        trial = study.every_estimator
-        for name in trial.errors:
-            figures = trial.mse(name), trial.mae(name), trial.cut(name)
-            accuracies[name] = Accuracy(*map(value_of, figures))
-    return accuracies

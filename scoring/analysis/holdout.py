@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.analysis.orders import top
+from scoring.analysis.orders import TOP_SHARE, top, top_places
 from scoring.analysis.results import Figure
-from scoring.analysis.samples import Sample
+from scoring.analysis.samples import Sample, incidence
 from scoring.mechanism import Mechanism, Rankings, Reviews
 from scoring.mechanism.arrays import Bools, Floats, Ints, starts_of
 
-TOP_SHARE = 0.3
 CELLS_PER_BATCH = 2**17
 FEWEST_SPLITS_PER_BATCH = 5
 
@@ -119,7 +118,10 @@ class Holdout:
         usable = reviews.counts > shown
         kept, mechanism = reviews.among(usable), Mechanism(rankings.among(usable))
         numbers, review_numbers = np.flatnonzero(usable), np.flatnonzero(usable[reviews.paper])
-        judged = papers.take(numbers[mechanism.rankings.ranked])
+        used = mechanism.rankings
+        # Only the rankings still in use count toward the five people behind a figure.
+        ranked_by = incidence(used.paper, used.ranking, len(numbers))
+        judged = Sample(papers.shared[numbers], ranked_by).take(np.flatnonzero(used.ranked))
         return cls(numbers, review_numbers, kept, mechanism, shown, kept.score, judged)
 
     @property
@@ -153,7 +155,7 @@ class Holdout:
     ) -> Trial:
         """Judge estimators on ranked papers. The same seed draws the same splits."""
         ranked = np.flatnonzero(self.rankings.ranked)
-        places = max(1, round(TOP_SHARE * len(ranked)))
+        places = top_places(len(ranked))
         sums = {name: np.zeros((4, len(ranked))) for name in estimators}
         by_split: dict[str, list[Floats]] = {name: [] for name in estimators}
         first_split: dict[str, Floats] = {}

@@ -48,12 +48,13 @@ def prepare(
 ) -> Inputs:
     """Number the papers scored in a phase, and gather a round's rankings of them.
 
-    The phase defaults to `pre_rebuttal`, or to the only one present. Rankings keep the order of
-    their first rows, which decides between blocks of equal size. A row with no round is in the
-    first.
+    The phase defaults to `pre_rebuttal`, or to the only one present. Reviews that name no phase
+    at all are of the one asked for. Rankings keep the order of their first rows, which decides
+    between blocks of equal size. A row with no round is in the first.
     """
     phase = _chosen_phase(reviews, phase)
-    rows = [row for row, name in enumerate(reviews["phase"]) if (name or PHASES[0]) == phase]
+    unnamed = PHASES[0] if any(reviews["phase"]) else phase
+    rows = [row for row, name in enumerate(reviews["phase"]) if (name or unnamed) == phase]
     paper_column, numbers = reviews["paper_id"], dict[str, int]()
     papers = [numbers.setdefault(paper_column[row], len(numbers)) for row in rows]
     review_rows = np.array(rows, dtype=np.intp)
@@ -92,6 +93,6 @@ def _chosen_phase(reviews: Table, phase: str | None) -> str:
         return present[0] if present else PHASES[0]
     if phase not in PHASES:
         raise ScoringError(f"No phase is named {phase!r}. Use {' or '.join(PHASES)}.")
-    if present and phase not in present:
+    if any(reviews["phase"]) and phase not in present:
         raise ScoringError(f"There are no {phase} reviews: all of them are {present[0]}.")
     return phase

@@ -5,6 +5,8 @@ import numpy as np
 from scoring.mechanism import Rankings
 from scoring.mechanism.arrays import Floats, Ints, run_lengths
 
+TOP_SHARE = 0.3
+
 
 def tidy(scores: Floats) -> Floats:
     """Round away arithmetic noise, so that equal means compare as ties."""
@@ -50,6 +52,16 @@ def top(scores: Floats, count: int) -> Floats:
     above, level = score > cutoff, score == cutoff
     places_left = count - above.sum(axis=-1, keepdims=True)
     return above + level * (places_left / level.sum(axis=-1, keepdims=True))
+
+
+def top_places(papers: int, share: float = TOP_SHARE) -> int:
+    return max(1, round(share * papers))
+
+
+def top_found(scores: Floats, quality: Floats) -> float:
+    """Return the share of the truly best papers that the scores also put at the top."""
+    places = top_places(len(scores))
+    return float((top(scores, places) * top(quality, places)).sum() / places)
 
 
 def contradictions(rankings: Rankings) -> tuple[Ints, Ints, Floats, Floats]:

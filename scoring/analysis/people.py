@@ -11,8 +11,9 @@ from scipy import sparse
 
 from scoring.analysis.inputs import Inputs
 from scoring.analysis.samples import Sample, incidence
-from scoring.mechanism.arrays import LARGEST, Bools, Floats, Ints
-from surveys.tables import Tables
+from scoring.mechanism.arrays import Bools, Floats, Ints
+from surveys.tables import Tables, cells
+from surveys.tables.cells import CellError
 
 Answers = NDArray[np.object_]
 
@@ -88,7 +89,6 @@ def as_numbers(answers: Answers) -> Floats:
     """Read answers as numbers: NaN where there is none, or where it is other text."""
     numbers = dict.fromkeys(answers, np.nan)
     for answer in numbers:
-        with suppress(TypeError, ValueError):
-            if abs(float(answer)) < LARGEST:
-                numbers[answer] = float(answer)
+        with suppress(CellError):
+            numbers[answer] = cells.number(str(answer))
     return np.array([numbers[answer] for answer in answers], dtype=float)

@@ -36,6 +36,8 @@ class Estimate:
 Figure = Estimate | Hidden | None
 """None where a figure is undefined, such as a cut in an error of zero."""
 Cell = Figure | str | int | float
+MeasuredOn = Literal["ranked_papers", "all_papers"]
+ChartKind = Literal["bars", "dots", "columns", "lines"]
 Style = Literal["text", "count", "number", "percent", "p"]
 
 
@@ -82,7 +84,7 @@ class Chart:
     value are left blank, and an `Estimate` gets its interval.
     """
 
-    kind: Literal["bars", "dots", "columns", "lines"]
+    kind: ChartKind
     title: str
     categories: Sequence[str]
     series: dict[str, Sequence[Cell]]
@@ -117,7 +119,7 @@ class ResultTable:
 
     def chart(
         self,
-        kind: Literal["bars", "dots", "columns", "lines"],
+        kind: ChartKind,
         title: str,
         *columns: str,
         value_label: str = "",
@@ -190,6 +192,7 @@ class Accuracy:
     proxy_mse: float | None = None
     proxy_mae: float | None = None
     mse_reduction: float | None = None
+    measured_on: MeasuredOn | None = None
 
 
 @dataclass(frozen=True)

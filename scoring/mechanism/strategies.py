@@ -103,6 +103,10 @@ class Mechanism:
         np.maximum.at(longest, paper, np.repeat(lengths, lengths))
         return Reach(np.bincount(paper, minlength=len(longest)), longest)
 
+    def rankings_used(self, strategy: str) -> int:
+        """Return how many rankings bear on any score under a strategy."""
+        return len(np.unique(self.rankings.ranking[self._segments(strategy)[0]]))
+
     def _segments(self, strategy: str) -> tuple[Ints, Ints]:
         """Return the entries that a strategy projects, and the length of each projection."""
         match strategy:

@@ -1,14 +1,12 @@
 """Results as the files that an analyst gets."""
 
-import io
 import json
 from dataclasses import asdict
 from typing import Any
 
-from defusedcsv import csv
-
 from scoring.analysis.results import Note, Results, ResultTable
 from scoring.report.page import report_html
+from surveys.tables import spreadsheet_csv
 
 SIGNIFICANT_DIGITS = 9
 
@@ -43,9 +41,8 @@ def _json(results: Results) -> str:
 
 
 def _csv(table: ResultTable) -> bytes:
-    records, text = _rounded(table.records()), io.StringIO()
-    csv.writer(text).writerows([list(records[0]), *(list(row.values()) for row in records)])
-    return text.getvalue().encode("utf-8-sig")  # The mark tells spreadsheets the encoding.
+    records = _rounded(table.records())
+    return spreadsheet_csv(list(records[0]), (list(row.values()) for row in records))
 
 
 def _rounded(value: Any) -> Any:

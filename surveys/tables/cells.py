@@ -75,6 +75,8 @@ def whole(lowest: int, highest: int = limits.NUMBER) -> Parser:
         plain = _plain(text)
         if _GROUPED.fullmatch(plain) and not plain.endswith(",000"):
             plain = re.sub(r"\D", "", plain)
+        if "e" in plain.lower() and _NUMBER.fullmatch(plain):  # 2.0e+00, as NumPy writes it.
+            plain = str(number(plain))
         digits = re.fullmatch(r"\+?([0-9]{1,10})(?:[.,]0{0,2}|[.,]0{4,})?", plain)
         if not digits or not lowest <= int(digits[1]) <= highest:
             span = f"{lowest} to {highest}" if highest < limits.NUMBER else f"{lowest} up"

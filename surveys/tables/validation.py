@@ -63,7 +63,7 @@ def canonical_draft(name: str, sheet: Sheet) -> Table:
     sources = {column.name: column.name for column in SCHEMAS[name].columns}
     if name == "responses":
         questions = (title for title in sheet.header if folded(title).startswith("q "))
-        sources |= {"_".join(title.lower().split()): title for title in questions}
+        sources |= {"_".join(["q", *title[2:].lower().split()]): title for title in questions}
     return draft(name, sheet, **sources)
 
 

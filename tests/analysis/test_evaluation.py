@@ -88,7 +88,62 @@ def test_twelve_papers_are_too_few_to_tell_and_no_gain_is_claimed():
 def test_errors_that_rest_on_four_people_are_withheld(people, withheld):
     results = evaluate(pairs_conference([(5, 7), (4, 8)] * people), splits=2)
 
-    assert (set(results.estimators.values()) == {Accuracy()}) == withheld
+    hidden = {name for name, figures in results.estimators.items() if figures == Accuracy()}
+    assert hidden == (set(estimators.LABELS) - {"raw", "shrinkage_only"} if withheld else set())
+
+
+def with_rankings(tables, orders):
+    rows = [
+        (who, f"p{paper}", rank) for who, order in orders for rank, paper in enumerate(order, 1)
+    ]
+    columns = zip(
+        ("author_id", "paper_id", "rank"), map(list, zip(*rows, strict=True)), strict=True
+    )
+    return tables | {"rankings": Table("rankings", dict(columns))}
+
+
+def test_with_too_few_rankings_raw_errors_are_of_all_papers_whoever_ranked():
+    tables = pairs_conference([(5, 7), (4, 8), (1, 2), (3, 3), (9, 6)])
+
+    one, other = (
+        evaluate(with_rankings(tables, [("a", order)]), splits=2).estimators
+        for order in ([0, 1], [4, 2, 3])
+    )
+
+    assert one == other
+    assert one["raw"] == Accuracy(6, 2, 0, "all_papers")
+
+
+def test_greedy_is_withheld_where_it_hears_one_of_five_coauthors():
+    tables = pairs_conference([(5, 7), (4, 8), (1, 2), (3, 3), (9, 6)])
+
+    found = evaluate(with_rankings(tables, [(who, range(5)) for who in "abcde"])).estimators
+
+    assert found["greedy"] == Accuracy()
+    assert found["multi_owner"].measured_on == "ranked_papers"
+
+
+def test_rankings_that_the_holdout_cannot_use_do_not_count_toward_five_people():
+    tables = pairs_conference([(5, 7), (4, 8), (1, 2), (3, 3), (9, 6), (4,)])
+    orders = [("a", range(5)), *((who, [0, 5]) for who in "bcde")]
+
+    assert evaluate(with_rankings(tables, orders)).estimators["simple_averaging"] == Accuracy()
+
+
+def test_rankings_given_worst_first_are_not_put_down_to_chance():
+    results = evaluate(pairs_conference([(2, 3), (7, 8)] * 20), splits=2)
+
+    assert results.headline == "The rankings ran against the reviews."
+    assert "rank 1 is best" in results.sections[0].body[0].answer
+
+
+def test_better_picks_are_not_credited_to_rankings_where_any_pooling_gives_them():
+    rng = np.random.default_rng(0)
+    quality = np.repeat(rng.normal(5, 1, 400), 2)  # An author's two papers are equally good.
+
+    results = evaluate(pairs_conference(rng.normal(quality, 1, (4, 800)).T), splits=20)
+
+    assert "not clearly more than with shuffled" in results.sections[0].body[2].answer
 
 
 def test_the_headline_does_not_claim_an_improvement_when_scores_got_worse():
@@ -191,7 +246,8 @@ def test_equal_scores_everywhere_are_no_evidence():
     results = evaluate(pairs_conference([(6, 6, 6)] * 60), splits=2)
 
     assert (results.verdict.answer, results.verdict.p_value) == ("no_evidence", 1)
-    assert results.estimators["greedy"] == Accuracy(0, 0, None)
+    assert results.estimators["greedy"] == Accuracy(0, 0, None, "ranked_papers")
+    assert "no clear sign" in results.headline
 
 
 def test_answers_that_name_papers_or_are_unanimous_are_never_tabulated():

@@ -47,6 +47,10 @@ def test_the_output_is_csv_with_nine_decimals(score):
     )
 
 
+def test_reviews_that_name_no_phase_are_of_the_one_asked_for(score):
+    assert frame(score("--phase", "post_rebuttal")).greedy.tolist() == [6, 6]
+
+
 def test_ids_are_written_verbatim(score):
     reviews = 'paper_id,review_id,score\n-x,1,-2\n"é,""q""",2,3\n=1,3,4\n'
     assert frame(score(reviews=reviews)).index.tolist() == ["-x", 'é,"q"', "=1"]
@@ -83,7 +87,11 @@ def test_rankings_that_match_no_paper_are_pointed_out(score):
     [
         ([], {"reviews": REVIEWS + "b,4,nan,1\n"}, ["reviews.csv", "row 5", "score"]),
         ([], {"rankings": RANKINGS + "ada,a,3\n"}, ["rankings.csv", "row 4"]),
-        (["--phase", "post_rebuttal"], {}, ["no post_rebuttal reviews"]),
+        (
+            ["--phase", "post_rebuttal"],
+            {"reviews": "paper_id,review_id,score,phase\na,1,2,pre_rebuttal\n"},
+            ["no post_rebuttal reviews"],
+        ),
         (["--weighted"], {"reviews": "paper_id,review_id,score\na,1,2\n"}, ["needs confidences"]),
         (["--plackett-luce"], {}, ["reviewer_id"]),
     ],

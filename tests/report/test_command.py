@@ -83,13 +83,14 @@ def test_a_new_report_leaves_no_table_of_the_old_one_and_keeps_other_files(folde
         ("reviews.csv", "paper_id,review_id,score\n", "reviews.csv"),
         ("reviews.csv", "paper_id,review_id,score\nP1,r,good\n", "reviews.csv, row 2"),
         ("rankings.csv", "author_id,paper_id,rank\na,1,1\na,2,2\n", "Name papers alike"),
+        ("decisions.csv", "paper_id,decision\n1,Accept\n", "No paper in decisions.csv"),
     ],
 )
 def test_bad_input_is_named_and_an_existing_report_stays(folder, tmp_path, file, text, named):
     out = tmp_path / "out"
     out.mkdir()
     (out / "report.html").write_text("old")
-    (folder / file).unlink()
+    (folder / file).unlink(missing_ok=True)
     if text:
         (folder / file).write_text(text)
 

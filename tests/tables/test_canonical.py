@@ -187,3 +187,11 @@ def test_reading_csv_loads_no_heavy_library():
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_round_in_exponent_form_and_a_question_in_words_are_read(tmp_path):
+    (tmp_path / "responses.csv").write_text("Author ID,Round,Q Same If Used\na,2.000e+00,yes\n")
+
+    responses = read_folder(tmp_path)["responses"]
+
+    assert responses.columns == {"author_id": ["a"], "round": [2], "q_same_if_used": ["yes"]}

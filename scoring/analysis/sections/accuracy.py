@@ -7,14 +7,18 @@ from scipy import stats
 
 from scoring.analysis.estimators import LABELS
 from scoring.analysis.groups import bands, even_edges
-from scoring.analysis.holdout import TOP_SHARE
-from scoring.analysis.orders import tidy, top
-from scoring.analysis.posterior import posterior
+from scoring.analysis.orders import tidy, top_found
 from scoring.analysis.results import Body, Cell, Estimate, ResultTable, UnavailableError
-from scoring.analysis.sections.shared import CONTROLLED, CUT, cut_with_controls, percent_columns
-from scoring.analysis.sections.summary import ICML_CUTS, PICKS
+from scoring.analysis.sections.shared import (
+    CONTROLLED,
+    CUT,
+    ICML_CUTS,
+    PICKS,
+    cut_with_controls,
+    percent_columns,
+)
+from scoring.analysis.simulation.outlook import estimates
 from scoring.analysis.study import Study
-from scoring.mechanism import STRATEGIES
 from scoring.mechanism.arrays import Bools, Floats
 
 ICML_RAW_MSE = 2.57
@@ -206,22 +210,18 @@ def true_quality(study: Study) -> Body:
         raise UnavailableError("To see this, give ranked papers a row in qualities.csv.")
     shuffle = study.rankings.shuffled_ranks(study.rng("true quality"), 1)[0]
     scores = {
-        "raw": study.raw,
-        **{name: study.mechanism.scores(study.raw, name) for name in STRATEGIES},
+        **estimates(study.reviews, study.rankings),
         "shuffled_rankings": study.mechanism.scores(study.raw, "simple_averaging", ranks=shuffle),
-        "shrinkage_only": posterior(study.reviews, None).mean,
-        "posterior": posterior(study.reviews, study.rankings).mean,
     }
     squared = {name: np.where(known, score - quality, 0) ** 2 for name, score in scores.items()}
-    places = max(1, round(TOP_SHARE * known.sum()))
     rows: list[list[Cell]] = [
         [
             LABELS[name],
             study.papers.mean(squared[name], known),
             study.papers.ratio(squared["raw"] - squared[name], squared["raw"], known),
-            float((top(score[known], places) * top(quality[known], places)).sum() / places),
+            top_found(scores[name][known], quality[known]),
         ]
-        for name, score in scores.items()
+        for name in LABELS
     ]
     rows[0][2] = None
     return [

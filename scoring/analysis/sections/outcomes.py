@@ -105,11 +105,15 @@ def _best_decision_first(study: Study) -> Body:
     shuffled = float(1 - never_first[awarded].mean())
     table = ResultTable(
         "best_decision_first",
-        "Share of the best decision's ranked papers that an author had put first",
+        f"Share of ranked “{decision}” papers that at least one author had put first",
         {"Decision": "text"} | percent_columns(["Here", "Shuffled rankings", "ICML 2023 orals"]),
         [[decision, here, shuffled, ICML_ORALS_FIRST]],
     )
-    return [table]
+    return [
+        f"“{decision}” is the decision whose papers scored best. Had an author put them first? "
+        "With short rankings that often happens by chance, so compare with shuffled rankings.",
+        table,
+    ]
 
 
 def score_gap(study: Study) -> Body:

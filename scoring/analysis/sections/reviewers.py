@@ -8,8 +8,7 @@ from scoring.analysis.inputs import reviewer_rankings
 from scoring.analysis.orders import agreement
 from scoring.analysis.plackett_luce import fit_plackett_luce
 from scoring.analysis.results import Body, Cell, Note, ResultTable, UnavailableError
-from scoring.analysis.sections.shared import CUT, by_sign, percent_columns
-from scoring.analysis.sections.summary import PICKS
+from scoring.analysis.sections.shared import CUT, PICKS, by_sign, percent_columns
 from scoring.analysis.study import Study
 from scoring.mechanism import Rankings
 from scoring.mechanism.arrays import Floats, Ints

@@ -3,12 +3,10 @@
 import numpy as np
 
 from scoring.analysis.estimators import LABELS
-from scoring.analysis.holdout import TOP_SHARE
-from scoring.analysis.orders import top
+from scoring.analysis.orders import TOP_SHARE, top, top_places
 from scoring.analysis.results import HIDDEN, Body, Cell, ResultTable, UnavailableError
 from scoring.analysis.samples import FEWEST_PEOPLE
-from scoring.analysis.sections.shared import percent_columns
-from scoring.analysis.sections.summary import PICKS, picks_in_words
+from scoring.analysis.sections.shared import PICKS, percent_columns, picks_in_words
 from scoring.analysis.study import Study
 from scoring.mechanism.arrays import Floats
 
@@ -59,7 +57,7 @@ def overlap(study: Study) -> Body:
     rows: list[list[Cell]] = []
     for share in (0.05, 0.1, 0.15, 0.2, 0.25, 0.3):
         by_raw = np.zeros(len(ranked))
-        by_raw[ranked] = top(study.raw[ranked], max(1, round(share * ranked.sum())))
+        by_raw[ranked] = top(study.raw[ranked], top_places(ranked.sum(), share))
         rows.append([f"{share:.0%}", *(_found(study, score, by_raw) for score in scores)])
     columns = LABELS["greedy"], LABELS["shuffled_rankings"]
     table = ResultTable(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from scoring.analysis.estimators import LABELS
 from scoring.analysis.holdout import Trial
+from scoring.analysis.orders import TOP_SHARE
 from scoring.analysis.results import (
     Cell,
     Estimate,
@@ -16,6 +17,8 @@ from scoring.analysis.results import (
 )
 
 CUT = "Cut in squared error"
+PICKS = f"Right picks for the top {TOP_SHARE:.0%}"
+ICML_CUTS = {"simple_averaging": 0.2348, "greedy": 0.2130, "multi_owner": 0.1938}
 CONTROLLED = ("simple_averaging", "shuffled_rankings", "shrinkage_only")
 
 
@@ -62,4 +65,28 @@ def cut_with_controls(trial: Trial) -> str:
         f"Fitting scores to the rankings {effect(ours, interval=True)}. Rankings shuffled at "
         f"random {effect(shuffled, 'it')}, {finding}. Pulling all scores toward the mean, with no "
         f"rankings (shrinkage), {effect(shrunk, 'it')}."
+    )
+
+
+def picks_in_words(trial: Trial) -> str:
+    """Say what simple averaging did to the picks. A gain counts only beyond shuffled rankings."""
+    gain = trial.hit_gain("simple_averaging")
+    # Where an author's papers are alike in quality, any pooling of them improves the picks.
+    is_beyond_shuffled = sign_of(trial.hit_gain("simple_averaging", beyond="shuffled_rankings")) > 0
+    finding = by_sign(
+        gain,
+        "The rankings improved the picks."
+        if is_beyond_shuffled
+        else "The picks improved, but not clearly more than with shuffled rankings.",
+        "The rankings made the picks worse.",
+        "The rankings made no clear difference to the picks.",
+    )
+    ours, shuffled, raw = (
+        written(trial.hit_rate(name), "percent")
+        for name in ("simple_averaging", "shuffled_rankings", "raw")
+    )
+    return (
+        f"{finding} Of the top {TOP_SHARE:.0%} of papers by fitted scores, {ours} were also at the "
+        f"top for the other reviewers, against {raw} by raw scores and {shuffled} with shuffled "
+        f"rankings. Fitted minus raw is {quoted(gain, 'percent')}."
     )

@@ -1,7 +1,6 @@
 """The first page: the answer in plain words, the terms, and how many took part."""
 
 from scoring.analysis.estimators import LABELS
-from scoring.analysis.holdout import TOP_SHARE, Trial
 from scoring.analysis.results import (
     Body,
     Cell,
@@ -9,21 +8,32 @@ from scoring.analysis.results import (
     Note,
     ResultTable,
     UnavailableError,
+    Verdict,
     sign_of,
     written,
 )
 from scoring.analysis.samples import reportable
-from scoring.analysis.sections.shared import CONTROLLED, CUT, by_sign, cut_with_controls
+from scoring.analysis.sections.shared import (
+    CONTROLLED,
+    CUT,
+    ICML_CUTS,
+    PICKS,
+    by_sign,
+    cut_with_controls,
+    picks_in_words,
+)
 from scoring.analysis.study import Study
 from scoring.analysis.verdict import ENOUGH_RANKINGS, SHUFFLES
+from surveys.tables.schema import PHASES
 
-PICKS = f"Right picks for the top {TOP_SHARE:.0%}"
-ICML_CUTS = {"simple_averaging": 0.2348, "greedy": 0.2130, "multi_owner": 0.1938}
+BACKWARD_P = 0.99
 
 
 def headline(study: Study) -> str:
     if study.verdict.answer == "too_few":
         return "There are too few to tell whether the rankings carried information."
+    if _ran_backward(study.verdict):
+        return "The rankings ran against the reviews."
     if study.verdict.answer == "no_evidence":
         return "There is no clear sign that the rankings carried information."
     try:
@@ -40,6 +50,13 @@ def headline(study: Study) -> str:
         "The rankings carried information, but random ones improved the scores more.",
         "The rankings carried information, but random ones improved the scores about as much.",
     )
+
+
+def _ran_backward(verdict: Verdict) -> bool:
+    """Whether nearly every shuffle did better. With equal scores, all do only as well."""
+    if verdict.p_value is None or verdict.score_gap is None or verdict.shuffled_gap is None:
+        return False
+    return verdict.p_value >= BACKWARD_P and round(verdict.score_gap + verdict.shuffled_gap, 9) < 0
 
 
 def answer(study: Study) -> Body:
@@ -79,7 +96,8 @@ def answer(study: Study) -> Body:
         Finding(
             "How much did they help?",
             "We showed each method one review per paper, and measured its error against "
-            f"the other reviews. {cut_with_controls(trial)}",
+            f"the other reviews. {cut_with_controls(trial)} A committee has several reviews of "
+            "each paper, so expect smaller cuts there.",
         ),
         Finding("Would they pick better papers?", picks_in_words(trial)),
         table.chart("bars", "Error removed by the rankings, and by the controls", CUT, first_row=1),
@@ -93,35 +111,23 @@ def _certainty(study: Study) -> str:
     assert verdict.score_gap is not None
     as_large = round(verdict.p_value * (SHUFFLES + 1)) - 1
     direction = "higher" if verdict.score_gap >= 0 else "lower"
-    conclusion = (
-        "Chance is an unlikely explanation."
-        if verdict.answer == "informative"
-        else "Chance could explain that. It does not prove the rankings worthless: a small effect "
-        "takes many rankings to show."
-    )
+    if verdict.answer == "informative":
+        conclusion = "Chance is an unlikely explanation."
+    elif _ran_backward(verdict):
+        conclusion = (
+            "Chance seldom does so badly. Check that in these data rank 1 is best and a higher "
+            "score is better."
+        )
+    else:
+        conclusion = (
+            "Chance could explain that. It does not prove the rankings worthless: a small effect "
+            "takes many rankings to show."
+        )
     return (
         f"When an author put one paper above another, reviewers scored it on average "
         f"{written(abs(verdict.score_gap))} points {direction}. We shuffled each author's ranking "
         f"{SHUFFLES:,} times, and {f'{as_large:,}' if as_large else 'none'} of the shuffles "
         f"matched the reviews as well (p = {verdict.p_value:.4f}). {conclusion}"
-    )
-
-
-def picks_in_words(trial: Trial) -> str:
-    finding = by_sign(
-        trial.hit_gain("simple_averaging"),
-        "The rankings improved the picks.",
-        "The rankings made the picks worse.",
-        "The rankings made no clear difference to the picks.",
-    )
-    ours, shuffled, raw = (
-        written(trial.hit_rate(name), "percent")
-        for name in ("simple_averaging", "shuffled_rankings", "raw")
-    )
-    return (
-        f"{finding} Of the top {TOP_SHARE:.0%} of papers by fitted scores, {ours} were also at the "
-        f"top for the other reviewers, against {raw} by raw scores and {shuffled} with shuffled "
-        "rankings."
     )
 
 
@@ -142,11 +148,13 @@ def reading_guide(study: Study) -> Body:
         "Posterior": "A statistical model that joins shrinkage and rankings. For analysis only.",
         "Cut": "The share of the raw scores' squared error that a method removes. A negative cut "
         "means that the error grew.",
+        "Gain, difference": "Between two percentages, it is in percentage points.",
         "A range with a figure": "Its 95% interval, also drawn as a line in charts. It allows for "
         "papers that share an author. Repeated splits are not counted as new data.",
         "Withheld": "The figure, or its remainder, rests on fewer than five people. Small groups "
         "are merged with their neighbours.",
-        "ICML 2023": "The figure in Su et al., arXiv:2408.13430, for comparison only.",
+        "ICML 2023, the original study": "Su et al., arXiv:2408.13430. Its figures are for "
+        "comparison only.",
     }
     return [
         ResultTable(
@@ -169,10 +177,12 @@ def participation(study: Study) -> Body:
     if "authorships" in study.tables:
         submissions = len(study.tables.get("submissions", people.paper_numbers))
         rows[:0] = [["Submissions", submissions, 6538], ["Authors", len(people), 18535]]
-    phase = "before" if study.inputs.phase == "pre_rebuttal" else "after"
+    scores = "scores as given, which name no phase"
+    if any(study.tables["reviews"]["phase"]):
+        scores = f"scores from {'before' if study.inputs.phase == PHASES[0] else 'after'} rebuttal"
     return [
-        f"Unless a section says otherwise, it uses the first round's rankings and the scores from "
-        f"{phase} rebuttal. Findings hold for ranked papers; others keep their raw scores.",
+        f"Unless a section says otherwise, it uses the first round's rankings and the {scores}. "
+        "Findings hold for ranked papers; others keep their raw scores.",
         ResultTable(
             "participation",
             "Size of the data",

@@ -64,10 +64,8 @@ class Simulation:
             if value is None and option == "ranking_noise":
                 continue
             whole = isinstance(low, int)
-            if (
-                not isinstance(value, Integral if whole else Real)
-                or not low <= float(value) <= high
-            ):
+            is_number = isinstance(value, Integral if whole else Real)
+            if not (is_number and low <= value <= high):
                 kind = "a whole number" if whole else "a number"
                 raise SimulationError(
                     option, f"must be {kind} from {low:,.0f} to {high:,.0f}, not {value!r}."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scoring.analysis.orders import top_found
 from scoring.analysis.posterior import fit_variances, posterior
 from scoring.analysis.simulation.graph import AuthorGraph
 from scoring.analysis.simulation.model import draw
@@ -11,7 +12,6 @@ from scoring.analysis.simulation.options import Simulation
 from scoring.mechanism import Mechanism, Rankings, Reviews
 from scoring.mechanism.arrays import Floats
 
-TOP_SHARE = 0.3
 # Small conferences vary most, so they are drawn most often.
 PAPERS_IN_ALL, MOST_DRAWS = 30_000, 40
 
@@ -73,9 +73,4 @@ def estimates(reviews: Reviews, rankings: Rankings) -> dict[str, Floats]:
 
 def errors(scores: Floats, quality: Floats) -> tuple[float, float]:
     """Return the MSE, and the share of the true top papers found. Tied scores share the places."""
-    places = max(1, round(TOP_SHARE * len(scores)))
-    cut = np.sort(scores)[-places]
-    above, tied = scores > cut + 1e-9, np.abs(scores - cut) <= 1e-9
-    chosen = above + tied * (places - above.sum()) / tied.sum()
-    found = chosen[np.argsort(quality)[-places:]].mean()
-    return float(np.mean((scores - quality) ** 2)), float(found)
+    return float(np.mean((scores - quality) ** 2)), top_found(scores, quality)
