@@ -15,7 +15,8 @@ LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -23,6 +24,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 class ProcessCost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
@@ -48,12 +50,13 @@ def peak_megabytes(work: Callable[[], object]) -> float:
 def process_cost(*command: object, repeats: int = 1) -> ProcessCost:
     """Run a command, start-up included. Return its shortest time and peak resident memory."""
     launch = [sys.executable, "-c", LAUNCHER, *map(str, command)]
-    runs = [subprocess.check_output(launch).split() for _ in range(repeats)]
-    unit = 1 if sys.platform == "darwin" else 1024
-    return ProcessCost(
-        min(float(seconds) for seconds, _ in runs),
-        max(int(resident) for _, resident in runs) * unit / MEGABYTE,
-    )
+    runs = [map(float, subprocess.check_output(launch).split()) for _ in range(repeats)]
+    seconds, resident, cpu_seconds = zip(*runs, strict=True)
+    return ProcessCost(min(seconds), resident_megabytes(max(resident)), min(cpu_seconds))
+
+
+def resident_megabytes(maxrss: float) -> float:
+    return maxrss * (1 if sys.platform == "darwin" else 1024) / MEGABYTE
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

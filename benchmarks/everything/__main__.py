@@ -1,0 +1,91 @@
+"""Time every page, API read, action, job, command and library call on simulated conferences.
+
+It runs on SQLite, or in databases of its own on the PostgreSQL server that DATABASE_URL names.
+"""
+
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from benchmarks.everything.costs import Case, Costs, apart
+from benchmarks.everything.offline import time_offline
+from benchmarks.everything.tables import print_shapes, print_sizes
+from openrank.startup import open_installation
+
+SHAPES: dict[str, dict[str, Any]] = {
+    "author of 200": {"prolific_author": 200},
+    "300 authors": {"crowded_paper": 300},
+    "all respond": {"response_rate": 1},
+    "none respond": {"response_rate": 0},
+}
+
+
+@click.command(help=__doc__)
+@click.option("--sizes", default="50,5000,50000", show_default=True, help="Submissions.")
+@click.option("--shapes", default=5000, show_default=True, help="The odd shapes' size, or 0.")
+@click.option("--rows", default="", help='A regular expression, sought in "pages: authors".')
+@click.option("--seed", type=int, help="By default a fresh one.")
+@click.option("--cpu", is_flag=True, help="Count CPU time, which leaves out PostgreSQL's.")
+@click.option("--keep", type=Path, help="Keep files and SQLite databases here, and use them again.")
+def main(sizes: str, shapes: int, rows: str, seed: int | None, cpu: bool, keep: Path) -> None:
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    def measure(name: str, **simulation: Any) -> Costs:
+        print(f"Measuring: {name}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as scratch, own_database():
+            folder = (keep or Path(scratch)).resolve() / f"{name} {simulation['papers']}"
+            folder.mkdir(parents=True, exist_ok=True)
+            case = Case(name, folder, {"seed": seed} | simulation, rows, cpu, bool(keep))
+            return time_offline(case) | apart(time_installation, case)
+
+    database = "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"
+    print(f"Simulated rankings, seed {seed}, {database}, {'CPU' if cpu else 'elapsed'} time.")
+    by_size = {int(size): measure(f"size {size}", papers=int(size)) for size in sizes.split(",")}
+    print_sizes(by_size)
+    if shapes:
+        usual = by_size.get(shapes) or measure(f"size {shapes}", papers=shapes)
+        odd = {name: measure(name, papers=shapes, **shape) for name, shape in SHAPES.items()}
+        print_shapes(shapes, usual, odd)
+
+
+def time_installation(case: Case) -> Costs:
+    os.environ["OPENRANK_DATA"] = str(case.folder / "data")
+    os.environ["OPENRANK_URL"], os.environ["OPENREVIEW_URL"] = "http://localhost", ""
+    for service in ("REDIS_URL", "EMAIL_URL"):
+        os.environ.pop(service, None)
+    open_installation()
+    from benchmarks.everything.life import live  # It needs Django to be set up first.
+
+    return live(case)
+
+
+@contextmanager
+def own_database() -> Iterator[None]:
+    if not (server := os.environ.get("DATABASE_URL")):
+        yield
+        return
+    import psycopg
+
+    name = f"benchmark_{secrets.token_hex(4)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    os.environ["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
+    try:
+        yield
+    finally:
+        os.environ["DATABASE_URL"] = server
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""The calls of docs/library.md. Memory is what a call allocates, beyond its input."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+
+from benchmarks.everything.costs import LIBRARY, Case, Costs
+from benchmarks.measure import peak_megabytes
+from scoring.analysis.inputs import prepare, reviewer_rankings
+from scoring.analysis.plackett_luce import fit_plackett_luce
+from scoring.analysis.posterior import posterior
+from scoring.analysis.simulation import Simulation, draw
+from scoring.mechanism import Mechanism, project, score_conference
+from surveys.tables import read_folder, read_table
+
+
+def time_calls(case: Case) -> Costs:
+    tables = cache(lambda: read_folder(case.files))
+
+    def prepared():
+        return prepare(tables()["reviews"], tables()["rankings"], phase="pre_rebuttal")
+
+    @cache
+    def as_dicts():
+        rankings = defaultdict(dict)
+        for author, paper, rank, number in tables()["rankings"].rows(
+            "author_id", "paper_id", "rank", "round"
+        ):
+            if number != 2:
+                rankings[author][paper] = rank
+        return dict(zip(inputs().paper_ids, raw(), strict=True)), rankings
+
+    inputs = cache(prepared)
+    raw = cache(lambda: inputs().reviews.raw_scores())
+    calls: dict[str, Callable[[], object]] = {
+        "read_table, rankings": lambda: read_table(case.files / "rankings.csv", "rankings"),
+        "prepare": prepared,
+        "project, all papers in one ranking": lambda: project(raw(), range(1, len(raw()) + 1)),
+        "score_conference, on dicts": lambda: score_conference(*as_dicts()),
+        "Mechanism.scores": lambda: Mechanism(inputs().rankings).scores(raw(), "greedy"),
+        "posterior": lambda: posterior(inputs().reviews, inputs().rankings),
+        "fit_plackett_luce": lambda: fit_plackett_luce(reviewer_rankings(tables(), inputs())),
+        "draw": lambda: draw(Simulation(**case.simulation)),
+    }
+    costs: Costs = {}
+    for row, call in calls.items():
+        if case.wants(LIBRARY, row):
+            as_dicts()  # Loads every input, so that no call pays for it.
+            megabytes = peak_megabytes(call)
+            with case.timed() as cost:
+                call()
+            cost.megabytes = megabytes
+            costs[LIBRARY, row] = cost
+    return costs

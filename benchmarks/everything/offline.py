@@ -1,0 +1,50 @@
+"""The commands and library calls that need no installation."""
+
+from benchmarks.everything.costs import COMMANDS, Case, Cost, Costs, apart
+from benchmarks.measure import OPENRANK, process_cost
+
+# Each import's tables, in the order in which a conference gets them.
+IMPORTS = {
+    "papers": ("submissions", "authorships"),
+    "chairs": ("assignments", "conflicts"),
+    "reviews": ("reviews", "recommendations"),
+    "decisions": ("decisions",),
+}
+
+
+def time_offline(case: Case) -> Costs:
+    files, out = case.files, case.folder / "out"
+    costs: Costs = {}
+    if case.wants(COMMANDS, "simulate") or not files.exists():
+        options = (f"--{name.replace('_', '-')}={value}" for name, value in case.simulation.items())
+        fixed = ("--arms", "--reviews-per-paper=4", "--tie-rate=0.1", "--out", files)
+        costs[COMMANDS, "simulate"] = command_cost(case, "simulate", *options, *fixed)
+    score = ("score", files / "reviews.csv", files / "rankings.csv", "--phase=pre_rebuttal")
+    canonical = (files / f"{name}.csv" for names in IMPORTS.values() for name in names)
+    commands: dict[str, tuple[object, ...]] = {
+        "--help": ("--help",),
+        "convert": ("convert", *canonical, "--out", out / "converted"),
+        "score": score,
+        "score --posterior": (*score, "--posterior"),
+        "score --plackett-luce": (*score, "--plackett-luce"),
+        "evaluate": ("evaluate", files, "--out", out / "report"),
+    }
+    if case.simulation.get("response_rate") == 0:  # Without rankings, the others refuse.
+        commands = {"convert": commands["convert"]}
+    else:
+        costs |= apart(_time_library, case)
+    for row, arguments in commands.items():
+        if case.wants(COMMANDS, row):
+            costs[COMMANDS, row] = command_cost(case, *arguments)
+    return costs
+
+
+def command_cost(case: Case, *arguments: object) -> Cost:
+    cost = process_cost(*OPENRANK, *arguments)
+    return Cost(cost.cpu_seconds if case.uses_cpu_time else cost.seconds, cost.megabytes)
+
+
+def _time_library(case: Case) -> Costs:
+    from benchmarks.everything.library import time_calls  # Its imports would add to every peak.
+
+    return time_calls(case)
