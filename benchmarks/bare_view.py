@@ -1,6 +1,6 @@
 """The least that saving could cost: a Django view that checks a sign-in and inserts one row.
 
-It has OpenRank's database settings, and no middleware but sessions.
+It has OpenRank's database settings, and no middleware but Django's stock sessions.
 """
 
 import secrets
@@ -14,6 +14,7 @@ from django.utils import timezone
 
 django.setup()
 settings.MIDDLEWARE = ["django.contrib.sessions.middleware.SessionMiddleware"]
+settings.SESSION_ENGINE = "django.contrib.sessions.backends.db"
 settings.ROOT_URLCONF = __name__
 application = WSGIHandler()
 

@@ -116,7 +116,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         ),
     }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    # Only statements run by `surveys.rounds.plain_sql.prepared_cursor` are ever prepared.
+    _defaults = {"connect_timeout": 10, "prepare_threshold": 0}
+    DATABASES["default"]["OPTIONS"] = _defaults | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # allauth counts wrong codes in the cache, so every web server must see the same one.
 CACHES = {
@@ -139,7 +141,7 @@ CELERY_TASK_PUBLISH_RETRY = False  # The sweep sends it again; a request must no
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # SQLite's broker has one worker, which would idle for seconds whenever a limit was reached.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if _redis else 0
-CELERY_WORKER_MAX_MEMORY_PER_CHILD = 200_000  # kB: give memory back after a large job.
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 150_000  # kB: give memory back after a large job.
 JOB_LEASE_SECONDS = environment.lease_seconds()
 
 # Mail
@@ -153,6 +155,7 @@ DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"openrank@{_url.hostname}"
 # Sign-in
 
 AUTH_USER_MODEL = "accounts.User"
+SESSION_ENGINE = "surveys.accounts.session_store"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "admin_home"
 REQUIRE_SECOND_FACTOR = True

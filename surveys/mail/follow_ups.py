@@ -16,6 +16,7 @@ from surveys.jobs.work import Work
 from surveys.mail.models import Kind, Message, Queue
 from surveys.mail.outbox import queue_all, sender_of
 from surveys.rounds.models import Draft, Response, Round
+from surveys.rounds.plain_sql import prepared_cursor
 
 DRAFT_IDLE = timedelta(days=1)
 LAST_HOURS, DRAFT_IDLE_IN_LAST_HOURS = timedelta(hours=6), timedelta(minutes=30)
@@ -24,7 +25,7 @@ ROWS_AT_ONCE = 500
 
 def queue_receipt(response: Response) -> None:
     """One plain insert, since the author is waiting. The scheduler's next tick finds it."""
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(
             "INSERT INTO mail_message"
             " (conference_id, round_id, kind, address, listed, queue, state, due_at)"

@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from surveys.conferences.models import Author, Conference, Stage, Submission
 from surveys.errors import OpenRankError
 from surveys.rounds.models import ANYWHERE_ON_EARTH, Response, Round
-from surveys.rounds.plain_sql import columns, load
+from surveys.rounds.plain_sql import columns, load, prepared_cursor
 from surveys.rounds.questions import Question
 
 
@@ -97,7 +96,7 @@ def find_participant(address: str, slug: str, number: int) -> Participant:
     """Look up a round that has opened, for someone who has papers or a response in it."""
     if number not in (Round.FIRST, Round.SECOND):
         raise NoSuchSurvey
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(
             f"SELECT {columns(Conference, 'c')}, {columns(Round, 'r')}"
             " FROM conferences_conference c JOIN rounds_round r ON r.conference_id = c.id"
@@ -119,7 +118,7 @@ def find_participant(address: str, slug: str, number: int) -> Participant:
 
 def participant_in(round_: Round, address: str) -> Participant:
     batches = round_.conference.batches
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         # The subquery's limit keeps a planner without statistics from starting at submissions.
         cursor.execute(
             "SELECT a.author_id, a.name, s.status, s.paper_id, s.number, s.title, s.url FROM"

@@ -6,11 +6,26 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 
 from surveys.rounds.models import Draft, Response
 
 M = TypeVar("M", bound=Model)
+
+
+def prepared_cursor() -> CursorWrapper:
+    """A cursor whose statements PostgreSQL plans once. Planning them costs more than running."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if database.vendor != "postgresql":
+        return database.cursor()
+    from psycopg import Cursor  # SQLite's users need not wait for it to load.
+
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(Cursor(database.connection))
 
 
 @cache
@@ -33,7 +48,7 @@ def upsert(row: Response | Draft) -> None:
     """Write an author's one row of a round, in one statement."""
     database = connections[DEFAULT_DB_ALIAS]
     statement, fields = _upsert_statement(type(row))
-    with database.cursor() as cursor:
+    with prepared_cursor() as cursor:
         values = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
         cursor.execute(statement, values)
         (row.pk,) = cursor.fetchone()

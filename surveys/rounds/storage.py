@@ -10,13 +10,13 @@ from django.db import DatabaseError, InterfaceError, connection, transaction
 
 from surveys.errors import OpenRankError
 from surveys.rounds.models import Response, Round
-from surveys.rounds.plain_sql import columns, load
+from surveys.rounds.plain_sql import columns, load, prepared_cursor
 
 logger = logging.getLogger(__name__)
 
 _LOCKS = (
     "SELECT pg_advisory_xact_lock_shared(%(round)s::bigint),"
-    " pg_advisory_xact_lock(%(round)s::int, %(author)s::int);"
+    " pg_advisory_xact_lock(%(round)s::int, %(author)s::int)"
 )
 _STORED = (
     "SELECT o.closed_at IS NULL AND o.deadline = %(deadline)s AND o.edition = %(edition)s,"
@@ -84,13 +84,11 @@ def _lock_and_read(round_: Round, address: str) -> Stored:
         "deadline": connection.ops.adapt_datetimefield_value(round_.deadline),
         "edition": round_.edition,
     }
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         if connection.vendor == "postgresql":
-            # One trip, but two statements: the second sees what was committed during the wait.
-            cursor.execute(_LOCKS + _STORED, values)
-            cursor.nextset()
-        else:
-            cursor.execute(_STORED, values)
+            # A statement of its own, so that the next sees what was committed during the wait.
+            cursor.execute(_LOCKS, values)
+        cursor.execute(_STORED, values)
         is_unchanged, draft_version, draft_tab, *cells = cursor.fetchone()
     if not is_unchanged:
         round_.refresh_from_db(fields=["closed_at", "deadline", "edition", "edited_questions"])

@@ -64,8 +64,9 @@ def test_the_page_takes_as_many_queries_for_2_papers_as_for_60_or_150(first):
 
 def test_saving_renders_no_template_and_takes_few_queries(first, django_assert_max_num_queries):
     client = author_client(ADA)
+    locks = 1 if connection.vendor == "postgresql" else 0
     for address, most in ((url(first, "draft/"), 7), (url(first), 9)):
-        with django_assert_max_num_queries(most):
+        with django_assert_max_num_queries(most + locks):
             reply = client.post(address, FILLED, headers=AS_SCRIPT)
         assert (reply.status_code, reply.templates) == (200, [])
 
