@@ -34,6 +34,7 @@ def poll_sqlite_often(**_: Any) -> None:
 @signals.worker_shutting_down.connect
 def stop_promptly(**_: Any) -> None:
     """Celery would wait for jobs to end. Ours hand themselves back, and run again later."""
+    billiard.get_logger().disabled = True  # These exits are no errors.
     pool = billiard.active_children()
     for process in pool:
         process.terminate()
