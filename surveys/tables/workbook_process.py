@@ -8,6 +8,7 @@ import contextlib
 import io
 import json
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -36,7 +37,7 @@ def main() -> None:
             continue
         if (sheet.end[0] + 1) * sheet.width > limits.CELLS:
             raise MemoryError
-        rows = sheet.iter_rows(preserve_errors=True)
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
         while batch := [list(map(_text, row)) for row in islice(rows, 500)]:
             print(json.dumps([about.name, batch]))
 

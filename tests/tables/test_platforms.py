@@ -240,3 +240,22 @@ def test_an_openreview_number_saved_with_a_decimal_point_keeps_its_reviews():
     floated = sample(path, '"number": 4,', '"number": 4.0,')
 
     assert read_files([venue, floated]).tables == read_files([venue, sample(path)]).tables
+
+
+def test_an_id_that_may_be_the_reviews_own_is_asked_about():
+    content = "ID,Manuscript,Reviewer,Score\n1,10,a,5\n2,10,b,6\n"
+
+    assert [question.key for question in read(content).questions] == ["paper"]
+    assert scores(read(content, paper="Manuscript")) == [("10", 5), ("10", 6)]
+
+
+def test_only_the_word_meta_marks_a_meta_review():
+    content = "Paper,Score,Type\n1,5,Metabolism\n1,6,Meta-review\n1,7,MetaReviewer\n"
+
+    assert scores(read(content)) == [("1", 5)]
+
+
+def test_numbered_criteria_beside_an_overall_score_are_one_review():
+    content = "Paper,Overall score,Criterion 1,Criterion 2\n1,6,5,4\n"
+
+    assert scores(read(content, confidence="none")) == [("1", 6)]

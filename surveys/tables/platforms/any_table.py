@@ -14,13 +14,15 @@ from surveys.tables.questions import Question, samples
 from surveys.tables.sheets import Grid, Sheet
 from surveys.tables.validation import draft
 
+_BARE_IDS = ("id", "#", "number", "no", "no.")
 _PAPER = (
     *(
         f"{thing}{word}"
         for word in (" id", "id", " #", " number", " no", " no.")
         for thing in ("paper", "submission")
     ),
-    *("forum", "pid", "paper", "submission", "id", "#", "number", "no", "no."),
+    *("forum", "pid", "paper", "submission"),
+    *_BARE_IDS,
 )
 _TITLE = ("title", "paper title", "submission title")
 _DECISION = ("decision", "final decision", "outcome", "status")
@@ -67,6 +69,7 @@ _KNOWN = (
     *_KIND,
     *_OTHER,
 )
+_META = re.compile(r"\bmeta(?:review|\b)")
 _LIST = re.compile(r"[;|\n]|,")
 
 
@@ -88,12 +91,20 @@ def has_paper_column(sheet: Sheet) -> bool:
 def read(parts: Parts, harvest: Harvest) -> None:
     for sheet in parts["table"]:
         sheet = sheet.where(not cell.startswith("# ") for cell in sheet.columns[0])
-        if paper := sheet.find(*_PAPER) or _ask_for_paper_column(sheet, harvest):
+        if paper := _paper_column(sheet) or _ask_for_paper_column(sheet, harvest):
             person = next((title for title in sheet.header if "mail" in title.lower()), None)
             if person and "conflicts" in folded(sheet.tab or sheet.file):
                 harvest.add(draft("conflicts", sheet, paper_id=paper, person_id=person))
             else:
                 _read(sheet, paper, harvest)
+
+
+def _paper_column(sheet: Sheet) -> str | None:
+    title = sheet.find(*_PAPER)
+    if title and folded(title) in _BARE_IDS and sheet.find(*_REVIEWER):
+        # Beside a reviewer, an "ID" that never repeats may well be the review's.
+        return None if 1 < len(sheet) == len(set(sheet.column(title))) else title
+    return title
 
 
 def _ask_for_paper_column(sheet: Sheet, harvest: Harvest) -> str | None:
@@ -108,7 +119,7 @@ def _ask_for_paper_column(sheet: Sheet, harvest: Harvest) -> str | None:
 
 def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     sheet = sheet.where(not is_yes(cell) for cell in sheet.column("deleted", "deleted?"))
-    sheet = sheet.where("meta" not in cell.lower() for cell in sheet.column(*_KIND))
+    sheet = sheet.where(not _META.search(folded(cell)) for cell in sheet.column(*_KIND))
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
     title, decision = sheet.find(*_TITLE), sheet.find(*_DECISION)
     recommendation = sheet.find(*_RECOMMENDATION)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from surveys.tables.cells import folded
-from surveys.tables.fields import HINTS, Field
+from surveys.tables.fields import HINTS, Field, usually_named
 from surveys.tables.sheets import Sheet, check_size
 
 SLOT = "review slot"  # The added column, which says which of its paper's reviews a row is.
 _NUMBERED = re.compile(r"(\D*)(\d{1,2})(\D*)")
+_OF_REVIEWS = re.compile(rf"{HINTS['score'].pattern}|^r$|^rev|^referee")
 _NO_SCALE = re.compile(r"author|mail|name|topic|keyword|area")
 
 Slots = dict[str, list[str]]  # One field's cells, by the number of the review.
@@ -20,6 +21,8 @@ Slots = dict[str, list[str]]  # One field's cells, by the number of the review.
 def one_review_a_row(sheet: Sheet, paper: str, form: Sequence[Field]) -> Sheet:
     """Unfold "Score 1, Score 2" columns, or a "Scores" cell of "6; 5; 8". Else return the sheet."""
     fields = _repeated_fields(sheet, form)
+    if usually_named("score", form) and not any(map(_OF_REVIEWS.search, fields)):
+        return sheet  # "Criterion 1, Criterion 2" beside a score are parts of one review.
     if not any(
         Field(name, next(iter(slots.values()))).could_be_a_scale()
         for name, slots in fields.items()
