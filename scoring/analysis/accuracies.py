@@ -29,12 +29,12 @@ def accuracies(study: Study) -> dict[str, Accuracy]:
 
 
 def _measured(trial: Trial, papers: MeasuredOn) -> dict[str, Accuracy]:
-    return {
-        name: Accuracy(
-            value_of(trial.mse(name)), value_of(trial.mae(name)), value_of(trial.cut(name)), papers
-        )
-        for name in trial.errors
-    }
+    measured = {}
+    for name in trial.errors:
+        mse, mae, cut = map(value_of, (trial.mse(name), trial.mae(name), trial.cut(name)))
+        is_as_flawless_as_raw = cut is None and mse == 0
+        measured[name] = Accuracy(mse, mae, 0.0 if is_as_flawless_as_raw else cut, papers)
+    return measured
 
 
 def _on_all_papers(holdout: Holdout, papers: Sample) -> Holdout:

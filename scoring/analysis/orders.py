@@ -1,6 +1,7 @@
 """Measures of order: within rankings, and at the top of a list. Ties always share the credit."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scoring.mechanism import Rankings
 from scoring.mechanism.arrays import Floats, Ints, run_lengths
@@ -21,8 +22,17 @@ def net_wins(rankings: Rankings) -> Floats:
     return (below - above).astype(float)
 
 
-def total_by_ranking(rankings: Rankings, per_entry: Floats) -> Floats:
-    return np.bincount(rankings.ranking, per_entry, minlength=len(rankings)).astype(float)
+def totals(group: Ints, values: ArrayLike, groups: int) -> Floats:
+    return np.bincount(group, np.asarray(values, dtype=float), groups).astype(float)
+
+
+def means(group: Ints, values: ArrayLike, groups: int) -> Floats:
+    """Per group: the mean of its values. NaN if it has none."""
+    return mean_or_nan(totals(group, values, groups), totals(group, np.ones(len(group)), groups))
+
+
+def total_by_ranking(rankings: Rankings, per_entry: ArrayLike) -> Floats:
+    return totals(rankings.ranking, per_entry, len(rankings))
 
 
 def mean_or_nan(total: Floats, count: Floats) -> Floats:
@@ -34,15 +44,14 @@ def agreement(rankings: Rankings, scores: Floats) -> Floats:
     better, worse = rankings.pairs()
     score = tidy(scores)[rankings.paper]
     credit = (np.sign(score[better] - score[worse]) + 1) / 2
-    ranking, count = rankings.ranking[better], len(rankings)
-    return mean_or_nan(np.bincount(ranking, credit, count), np.bincount(ranking, None, count) * 1.0)
+    return means(rankings.ranking[better], credit, len(rankings))
 
 
 def largest_in_ranking(rankings: Rankings, per_paper: Floats) -> Floats:
     """Per entry: 1 if its paper has the ranking's largest value, divided among those that tie."""
     value = tidy(np.nan_to_num(per_paper, nan=-np.inf, neginf=-np.inf))[rankings.paper]
     leads = value == np.maximum.reduceat(value, rankings.starts)[rankings.ranking]
-    return leads / total_by_ranking(rankings, leads * 1.0)[rankings.ranking]
+    return leads / total_by_ranking(rankings, leads)[rankings.ranking]
 
 
 def top(scores: Floats, count: int) -> Floats:
@@ -75,4 +84,4 @@ def contradictions(rankings: Rankings) -> tuple[Ints, Ints, Floats, Floats]:
     _, pair, total = np.unique(key, return_inverse=True, return_counts=True)
     ascending = np.bincount(pair, above < below)[pair]
     against = np.where(above < below, total[pair] - ascending, ascending)
-    return better, worse, against, total[pair] - 1.0
+    return better, worse, against, (total[pair] - 1).astype(float)

@@ -58,7 +58,7 @@ class Sample:
         """Whether these rows are at least five, and rest on at least five people."""
         if among.sum() < FEWEST_PEOPLE:
             return False
-        return self.people is None or np.count_nonzero(among @ self.people) >= FEWEST_PEOPLE
+        return self.people is None or int(np.count_nonzero(among @ self.people)) >= FEWEST_PEOPLE
 
     def count(self, among: Bools) -> int | Hidden:
         return int(among.sum()) if self.enough(among) else HIDDEN

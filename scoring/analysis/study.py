@@ -12,7 +12,7 @@ from scoring.analysis import estimators
 from scoring.analysis.groups import Groups, common
 from scoring.analysis.holdout import Estimator, Holdout, Trial
 from scoring.analysis.inputs import Inputs, phases_in, prepare
-from scoring.analysis.orders import mean_or_nan
+from scoring.analysis.orders import mean_or_nan, means, totals
 from scoring.analysis.people import Answers, People
 from scoring.analysis.results import UnavailableError, Verdict
 from scoring.analysis.samples import FEWEST_PEOPLE, Sample, incidence
@@ -63,8 +63,7 @@ class Study:
         numbers, count = self.inputs.paper_numbers, len(self.raw)
         known = [(numbers[id_], x) for id_, x in rows if id_ in numbers and x is not None]
         paper, value = np.array(known, dtype=float).reshape(-1, 2).T
-        totals = (np.bincount(paper.astype(int), weights, count) for weights in (value, None))
-        return mean_or_nan(*(total.astype(float) for total in totals))
+        return means(paper.astype(np.intp), value, count)
 
     def holdout(self, shown: int = 1) -> Holdout:
         """Return the papers that can show this many reviews and still hold one out."""
@@ -175,7 +174,8 @@ class Study:
     def review_variance(self) -> Floats:
         """Per paper: the sample variance of its scores. NaN with a single review."""
         deviation = self.reviews.score - self.raw[self.reviews.paper]
-        return mean_or_nan(np.bincount(self.reviews.paper, deviation**2), self.reviews.counts - 1.0)
+        squares = totals(self.reviews.paper, deviation**2, len(self.raw))
+        return mean_or_nan(squares, self.reviews.counts.astype(float) - 1)
 
     def review_mean(self, column: str) -> Floats:
         """Per paper: the mean of a column of the reviews, in this phase if it is given there."""

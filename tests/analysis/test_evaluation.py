@@ -246,7 +246,7 @@ def test_equal_scores_everywhere_are_no_evidence():
     results = evaluate(pairs_conference([(6, 6, 6)] * 60), splits=2)
 
     assert (results.verdict.answer, results.verdict.p_value) == ("no_evidence", 1)
-    assert results.estimators["greedy"] == Accuracy(0, 0, None, "ranked_papers")
+    assert results.estimators["greedy"] == Accuracy(0, 0, 0, "ranked_papers")
     assert "no clear sign" in results.headline
 
 

@@ -19,7 +19,7 @@ from scoring.analysis.sections.shared import (
 )
 from scoring.analysis.simulation.outlook import estimates
 from scoring.analysis.study import Study
-from scoring.mechanism.arrays import Bools, Floats
+from scoring.mechanism.arrays import Bools, Floats, Ints
 
 ICML_RAW_MSE = 2.57
 
@@ -29,8 +29,12 @@ def errors(study: Study) -> Body:
     table = ResultTable(
         "accuracy",
         "Error against held-out reviews, on ranked papers",
-        {"Score": "text", "Squared error": "number", "Absolute error": "number"}
-        | percent_columns([CUT, "Cut at ICML 2023"]),
+        {
+            "Score": "text",
+            "Squared error": "number",
+            "Absolute error": "number",
+            **percent_columns([CUT, "Cut at ICML 2023"]),
+        },
         [
             [
                 LABELS[name],
@@ -93,10 +97,13 @@ def paired_test(study: Study) -> Body:
         ResultTable(
             "paired_test",
             "Squared error saved per paper, compared with raw scores",
-            {"Score": "text", "p": "p"}
-            | dict.fromkeys(
-                ("Saved in one split", "99% low", "99% high", "Saved in all"), "number"
-            ),
+            {
+                "Score": "text",
+                "p": "p",
+                **dict.fromkeys(
+                    ("Saved in one split", "99% low", "99% high", "Saved in all"), "number"
+                ),
+            },
             rows,
         ),
     ]
@@ -120,7 +127,7 @@ def error_sizes(study: Study) -> Body:
         ResultTable(
             key,
             caption,
-            {"Distance from the held-out reviews": "text"} | percent_columns(columns),
+            {"Distance from the held-out reviews": "text", **percent_columns(columns)},
             [[label, *row] for (label, _), row in zip(groups, values.tolist(), strict=False)],
         )
         for key, caption, columns, values in (
@@ -139,12 +146,12 @@ def error_sizes(study: Study) -> Body:
     ]
 
 
-def _cuts_by(study: Study, key: str, heading: str, values: Floats, edges: Sequence[int]) -> Body:
+def _cuts_by(study: Study, key: str, heading: str, values: Ints, edges: Sequence[int]) -> Body:
     trial, labels = study.trial, [LABELS[name] for name in CONTROLLED]
     table = ResultTable(
         key,
         f"{CUT}, by {heading.lower()}",
-        {heading: "text", "Papers": "count"} | percent_columns(labels),
+        {heading: "text", "Papers": "count", **percent_columns(labels)},
         [
             [label, trial.papers.count(group), *(trial.cut(n, among=group) for n in CONTROLLED)]
             for label, group in bands(values, edges, trial.papers.enough, whole=True)
@@ -162,7 +169,7 @@ def by_ranking_length(study: Study) -> Body:
     return [
         "Each paper counts under the longest ranking that holds it. Longer rankings even out more "
         "scores even when shuffled, so look at the distance between the lines.",
-        *_cuts_by(study, "by_ranking_length", "Papers in ranking", length * 1.0, (3, 4, 6, 10)),
+        *_cuts_by(study, "by_ranking_length", "Papers in ranking", length, (3, 4, 6, 10)),
     ]
 
 
@@ -172,7 +179,7 @@ def by_authors(study: Study) -> Body:
     authors = np.diff(holdout.papers.shared.indptr)
     return [
         "A paper with more authors is likelier to be in several rankings, or in a long one.",
-        *_cuts_by(study, "by_authors", "Authors of the paper", authors * 1.0, (3, 4, 5, 6, 8)),
+        *_cuts_by(study, "by_authors", "Authors of the paper", authors, (3, 4, 5, 6, 8)),
     ]
 
 
@@ -193,8 +200,11 @@ def repeated_splits(study: Study) -> Body:
         ResultTable(
             "repeated_splits",
             f"{CUT}, split by split",
-            {"Score": "text", "Splits": "count"}
-            | percent_columns(["Lowest", "Median", "Highest", "Splits with a cut"]),
+            {
+                "Score": "text",
+                "Splits": "count",
+                **percent_columns(["Lowest", "Median", "Highest", "Splits with a cut"]),
+            },
             rows,
         ),
     ]
@@ -231,7 +241,7 @@ def true_quality(study: Study) -> Body:
         ResultTable(
             "true_quality",
             "Error against true quality, on ranked papers",
-            {"Score": "text", "Squared error": "number"} | percent_columns([CUT, PICKS]),
+            {"Score": "text", "Squared error": "number", **percent_columns([CUT, PICKS])},
             rows,
         ),
     ]

@@ -39,7 +39,7 @@ def _measures(study: Study) -> dict[str, Floats]:
     }
     if "authorships" in study.tables:
         by_ranking["Put first-authored papers higher"] = _first_author_favour(study)
-    measures = {"Responded": people.responded * 1.0} if "arms" in study.tables else {}
+    measures = {"Responded": people.responded.astype(float)} if "arms" in study.tables else {}
     for label, values in by_ranking.items():
         measures[label] = np.full(len(people), np.nan)
         measures[label][rankings.owner] = values
@@ -68,7 +68,7 @@ def comparison(study: Study) -> Body:
     table = ResultTable(
         "arms",
         "Authors whose rankings reached the committee (advisory), and the others (research)",
-        {"Measure": "text"} | percent_columns(["Advisory", "Research", DIFFERENCE]),
+        {"Measure": "text", **percent_columns(["Advisory", "Research", DIFFERENCE])},
         rows,
     )
     if all(row[3] is HIDDEN for row in rows):

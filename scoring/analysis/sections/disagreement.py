@@ -3,7 +3,13 @@
 import numpy as np
 
 from scoring.analysis.groups import bands, quantile_edges
-from scoring.analysis.orders import contradictions, largest_in_ranking, tidy, total_by_ranking
+from scoring.analysis.orders import (
+    contradictions,
+    largest_in_ranking,
+    tidy,
+    total_by_ranking,
+    totals,
+)
 from scoring.analysis.results import (
     HIDDEN,
     Body,
@@ -28,7 +34,7 @@ def coauthors(study: Study) -> Body:
 
     def counts(pairs: Bools) -> list[Floats]:
         ranking = rankings.ranking[better]
-        return [np.bincount(ranking, each * pairs, len(rankings)) for each in (against, others)]
+        return [totals(ranking, each * pairs, len(rankings)) for each in (against, others)]
 
     overall = rankers.fraction(*counts(others > 0))
     if overall is HIDDEN:
@@ -114,7 +120,7 @@ def most_unexpected(study: Study) -> Body:
     table = ResultTable(
         "most_unexpected",
         "How often a sign points to the paper whose outcome most surprised its author",
-        {"Sign": "text"} | percent_columns(["Points to it", "Lead over a guess", "ICML 2023"]),
+        {"Sign": "text", **percent_columns(["Points to it", "Lead over a guess", "ICML 2023"])},
         rows,
     )
     finding = by_sign(rows[0][2], "more often than", "less often than", "about as often as")

@@ -49,7 +49,7 @@ def posterior(study: Study) -> Body:
         ResultTable(
             "posterior",
             "What the rankings add to shrinkage",
-            {"Score": "text"} | percent_columns([CUT, "Gain in right picks"]),
+            {"Score": "text", **percent_columns([CUT, "Gain in right picks"])},
             [
                 ["Posterior", whole, trial.hit_gain("posterior")],
                 ["Shrinkage only", shrunk, trial.hit_gain("shrinkage_only")],
@@ -93,7 +93,7 @@ def weights(study: Study) -> Body:
         ResultTable(
             "confidence_weights",
             "Error with and without confidence weights",
-            {"Score": "text"} | percent_columns([CUT, "Of which from weights"]),
+            {"Score": "text", **percent_columns([CUT, "Of which from weights"])},
             [[name, trial.cut(name), gains.get(name)] for name in list(compared)[1:]],
         ),
     ]
@@ -150,8 +150,11 @@ def screening(study: Study) -> Body:
         ResultTable(
             "screening",
             "Simple averaging when rankings are left out",
-            {"Left out": "text", "Rankings": "count"}
-            | percent_columns([CUT, "Change in the cut", "Change in the lead"]),
+            {
+                "Left out": "text",
+                "Rankings": "count",
+                **percent_columns([CUT, "Change in the cut", "Change in the lead"]),
+            },
             rows,
         ),
         *([absent] if len(usable) < len(rules) else []),

@@ -45,7 +45,7 @@ def _compared(study: Study, values: Floats, among: Bools | None = None) -> list[
 
 def _comparison(key: str, caption: str, first: str, rows: list[list[Cell]]) -> ResultTable:
     return ResultTable(
-        key, caption, {first: "text"} | dict.fromkeys((*ENDS, "Difference"), "number"), rows
+        key, caption, {first: "text", **dict.fromkeys((*ENDS, "Difference"), "number")}, rows
     )
 
 
@@ -71,7 +71,7 @@ def decisions(study: Study) -> Body:
     table = ResultTable(
         "decisions",
         "Decisions on each author's highest- and lowest-ranked paper",
-        {"Decision": "text"} | percent_columns([*ENDS, "Difference"]),
+        {"Decision": "text", **percent_columns([*ENDS, "Difference"])},
         [
             [
                 name,
@@ -106,7 +106,7 @@ def _best_decision_first(study: Study) -> Body:
     table = ResultTable(
         "best_decision_first",
         f"Share of ranked “{decision}” papers that at least one author had put first",
-        {"Decision": "text"} | percent_columns(["Here", "Shuffled rankings", "ICML 2023 orals"]),
+        {"Decision": "text", **percent_columns(["Here", "Shuffled rankings", "ICML 2023 orals"])},
         [[decision, here, shuffled, ICML_ORALS_FIRST]],
     )
     return [

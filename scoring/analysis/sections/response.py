@@ -85,7 +85,7 @@ def bias(study: Study) -> Body:
         ResultTable(
             "non_response",
             "Authors who responded and authors who did not",
-            {"Measure": "text"} | dict.fromkeys(("Responded", "Did not", "Difference"), "number"),
+            {"Measure": "text", **dict.fromkeys(("Responded", "Did not", "Difference"), "number")},
             rows,
         ),
     ]
@@ -177,7 +177,7 @@ def probability_curve(study: Study) -> Body:
     table = ResultTable(
         "probability_curve",
         "Chance that the lowest-ranked paper scores at least as high as the highest-ranked",
-        {"Stated chance (%)": "text"} | percent_columns(["Happened", "Stated"]),
+        {"Stated chance (%)": "text", **percent_columns(["Happened", "Stated"])},
         [
             [label, rankers.share(upset, group), rankers.mean(stated, group)]
             for label, group in groups
@@ -225,7 +225,7 @@ def second_round(study: Study) -> Body:
         ResultTable(
             "second_round",
             "Authors who ranked in both rounds",
-            {"Measure": "text"} | percent_columns(["Here", "ICML 2023"]),
+            {"Measure": "text", **percent_columns(["Here", "ICML 2023"])},
             [["Changed their ranking", share, 0.0776]],
         ),
     ]

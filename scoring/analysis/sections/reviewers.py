@@ -36,7 +36,7 @@ def as_input(study: Study) -> Body:
         ResultTable(
             "reviewer_agreement",
             "Share of an author's pairs of papers that a score orders alike (50% is chance)",
-            {"Score": "text"} | percent_columns(["Agreement", "Gain over raw scores"]),
+            {"Score": "text", **percent_columns(["Agreement", "Gain over raw scores"])},
             [
                 ["Raw scores", study.rankers.mean(by_raw), None],
                 [ORDERS, study.rankers.mean(by_orders), gain],
@@ -76,7 +76,7 @@ def _held_out(study: Study, orders: Rankings) -> Body:
         ResultTable(
             "reviewer_rankings",
             "Reviewers' orders in place of raw scores",
-            {"Score": "text"} | percent_columns([CUT, PICKS]),
+            {"Score": "text", **percent_columns([CUT, PICKS])},
             rows,
         ),
     ]

@@ -22,7 +22,7 @@ def picks(study: Study) -> Body:
     table = ResultTable(
         "selection",
         f"Share of each score's top {TOP_SHARE:.0%} that the held-out reviews put there too",
-        {"Score": "text"} | percent_columns([PICKS, gain]),
+        {"Score": "text", **percent_columns([PICKS, gain])},
         rows,
     )
     return [
@@ -63,7 +63,7 @@ def overlap(study: Study) -> Body:
     table = ResultTable(
         "overlap",
         "Share of the top by raw scores that stays at the top under the greedy strategy",
-        {"Top share of ranked papers": "text"} | percent_columns(columns),
+        {"Top share of ranked papers": "text", **percent_columns(columns)},
         rows,
     )
     return [
@@ -76,7 +76,7 @@ def overlap(study: Study) -> Body:
 def reversal(study: Study) -> Body:
     decision, awarded = study.decisions[0]
     rankings, raw = study.rankings, study.final_scores
-    wanted = (awarded & rankings.ranked) * 1.0
+    wanted = (awarded & rankings.ranked).astype(float)
     if not wanted.any() or _found(study, raw, wanted) is HIDDEN:
         raise UnavailableError("Too few to tell. Few ranked papers got the best decision.")
     lots = study.rng("reversal").random((DRAWS, len(rankings)))[:, rankings.ranking]
@@ -91,7 +91,7 @@ def reversal(study: Study) -> Body:
     table = ResultTable(
         "reversal",
         f"Share of “{decision}” papers found among as many top-scoring papers",
-        {"Rankings reversed": "text"} | percent_columns(columns),
+        {"Rankings reversed": "text", **percent_columns(columns)},
         rows,
     )
     return [

@@ -88,5 +88,5 @@ def picks_in_words(trial: Trial) -> str:
     return (
         f"{finding} Of the top {TOP_SHARE:.0%} of papers by fitted scores, {ours} were also at the "
         f"top for the other reviewers, against {raw} by raw scores and {shuffled} with shuffled "
-        f"rankings. Fitted minus raw is {quoted(gain, 'percent')}."
+        f"rankings. The gain over raw scores is {quoted(gain, 'percent')}."
     )
