@@ -46,13 +46,14 @@ class SettingsForm(forms.ModelForm):
         }
         help_texts = {
             "slug": "For web addresses, such as icml-2027. It cannot be changed.",
+            "highest_score": "As on your review form. HotCRP’s default scale is 1 to 5.",
             "mode": "It sets the consent text and who sees what. Once the round has opened, it "
             "can only change to research.",
             "review_release": "When authors first see their reviews. The ranking round cannot "
             "stay open past it, and scores before rebuttal are then frozen.",
             "deletion_date": "On this day all responses and everything derived from them are "
             "deleted. Authors are told it, so it cannot be put off later.",
-            "contact_email": "Authors see it, and their replies to invitations go to it.",
+            "contact_email": "Authors see it in the survey and in every invitation.",
             "ethics_reference": "Your ethics approval, shown in the consent text.",
             "privacy_url": "A link, shown in the consent text.",
             "strategy": "How co-authors' rankings are combined for the committee. Fixed once the "
@@ -65,13 +66,16 @@ class SettingsForm(forms.ModelForm):
 class NewConferenceForm(SettingsForm):
     class Meta(SettingsForm.Meta):
         fields = ("name", "slug", *SETTINGS[1:])  # type: ignore[assignment]
+        error_messages = {"slug": {"invalid": "Use only letters, digits and hyphens, no spaces."}}
 
 
 class GrantForm(forms.Form):
     addresses = WordList(
         label="Email addresses", max_length=100_000, help_text="Each gets an invitation by mail."
     )
-    role = forms.ChoiceField(choices=[(role, role.label.capitalize()) for role in Role])
+    role = forms.ChoiceField(
+        choices=[("", "Choose a role"), *((role, role.label.capitalize()) for role in Role)]
+    )
 
     def clean_addresses(self) -> list[str]:
         for address in self.cleaned_data["addresses"]:

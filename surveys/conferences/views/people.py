@@ -37,7 +37,7 @@ class Grants(RecordList):
 
 @requires(Action.MANAGE_ROLES)
 def grant(request: HttpRequest, access: Access) -> HttpResponse:
-    form = GrantForm(request.POST or None)
+    form = GrantForm(request.POST or None, initial={"role": request.GET.get("role")})
     if form.is_valid():
         with errors_shown(form):
             role, addresses = form.cleaned_data["role"], form.cleaned_data["addresses"]
