@@ -13,8 +13,10 @@ from openrank.commands.serve import require_free
 from openrank.startup import open_installation
 from surveys.tables import read_folder
 
-# The demo must never touch a real installation's database, broker or mail server.
-REAL_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY")
+# The demo must never touch a real installation's database, broker, mail server or venue.
+REAL_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "OPENREVIEW_CLIENT_ID")
+ADVICE = """Open a link to sign in as that role: ac is an area chair, sac a senior one, pc a program
+chair. Start as the author, then follow the organizer's checklist. Ctrl-C ends the demo."""
 
 
 @click.command()
@@ -34,7 +36,7 @@ def command(port: int, folder: Path | None) -> None:
     with tempfile.TemporaryDirectory(prefix="openrank-demo-") as data:
         for name in REAL_SETTINGS:
             os.environ.pop(name, None)
-        os.environ.update(OPENRANK_DATA=data, OPENRANK_URL=f"http://{bind}")
+        os.environ.update(OPENRANK_DATA=data, OPENRANK_URL=f"http://{bind}", OPENREVIEW_URL="")
         click.echo("Preparing two conferences, their scores and a report...", err=True)
         open_installation("openrank.demo.settings")
         from openrank import processes
@@ -46,7 +48,7 @@ def command(port: int, folder: Path | None) -> None:
         with processes.running([web, processes.worker_command()], stop):
             if _answers(f"http://{bind}/readyz", stop):
                 click.echo("\n".join(f"{role}  {link}" for role, link in links.items()))
-                click.echo("Open a link to sign in as that role. Ctrl-C ends the demo.", err=True)
+                click.echo(ADVICE, err=True)
             stop.wait()
 
 

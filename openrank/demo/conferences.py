@@ -41,8 +41,8 @@ def create_demo(given: Tables | None) -> dict[str, str]:
         **{role: chairs["email"][chairs["role"].index(role)] for role in ("ac", "sac")},
         **{role: f"demo-{role}@example.org" for role in ("pc", "organizer", "analyst")},
     }
-    name = "Decided conference (from your files)" if given else "Decided conference (simulated)"
-    _decided_conference(name, tables, cast)
+    origin = "from files; rankings may be simulated" if given else "simulated"
+    _decided_conference(f"Decided conference ({origin})", tables, cast)
     _open_conference(cast)
     organizer = User.objects.for_address(cast["organizer"])
     organizer.may_create_conferences = True
