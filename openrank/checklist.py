@@ -33,18 +33,28 @@ class Tool:
 TOOLS = [
     (
         "Oversight",
-        "Papers whose adjusted score disagrees with the area chair’s recommendation.",
+        "Papers whose isotonic score disagrees with the area chair’s recommendation.",
         "oversight",
         Action.SEE_SCORES,
     ),
-    ("Your papers", "Which of your papers need more reviewers.", "bands", Action.SEE_BANDS),
+    (
+        "Assigned papers",
+        "Which of them need more reviewers, or another look.",
+        "bands",
+        Action.SEE_BANDS,
+    ),
     (
         "Emergency reviewers",
         "Send extra reviews to where scores and rankings disagree most.",
         "emergency_plan",
         Action.DIRECT_REVIEW,
     ),
-    ("Awards", "How the authors of shortlisted papers placed them.", "awards", Action.CHECK_AWARDS),
+    (
+        "Award check",
+        "How the authors of shortlisted papers placed them.",
+        "awards",
+        Action.CHECK_AWARDS,
+    ),
     (
         "Report and exports",
         "Did the rankings carry information? With anonymized data to check it.",
@@ -72,6 +82,7 @@ def checklist(access: Access) -> list[Step]:
     def link(name: str, action: Action = Action.ORGANIZE, *, when: bool = True) -> str | None:
         return reverse(name, args=[conference.slug]) if when and access.offers(action) else None
 
+    grant = link("grant_role", Action.MANAGE_ROLES)
     return [
         Step(
             "Import submissions and authors",
@@ -84,7 +95,7 @@ def checklist(access: Access) -> list[Step]:
             "Row-level data must be released by a program chair other than whoever asks for it. "
             "Once the round opens, nobody can give themselves a role.",
             conference.grants.filter(role=Role.PROGRAM_CHAIR).count() > 1,
-            link("grant_role", Action.MANAGE_ROLES),
+            grant and f"{grant}?role={Role.PROGRAM_CHAIR}",
             is_optional=True,
         ),
         Step(
@@ -111,14 +122,16 @@ def checklist(access: Access) -> list[Step]:
         Step(
             "Import the reviews",
             f"Do it before authors see them on {conference.review_release:%-d %B %Y}, since "
-            "platforms overwrite revised scores. Scoring then starts by itself.",
+            "platforms overwrite revised scores.",
             review_slot(Phase.PRE_REBUTTAL) in loaded,
             link("imports", when=is_closed),
             is_optional=review_slot(Phase.POST_REBUTTAL) in loaded,
         ),
         Step(
             "Import reviews after rebuttal, and recommendations",
-            "Oversight compares the latest scores with the area chairs’ recommendations.",
+            "Oversight compares the latest scores with the area chairs’ recommendations."
+            if conference.advises_committee
+            else "The report compares both phases, and the area chairs’ recommendations.",
             review_slot(Phase.POST_REBUTTAL) in loaded,
             link("imports", when=is_closed),
             is_optional=True,
@@ -137,14 +150,16 @@ def checklist(access: Access) -> list[Step]:
         ),
         Step(
             "Run the second round",
-            "Ask authors again, now that they know the outcomes.",
+            f"Invite the authors on the mail page. It closes by itself on {deadline_text(second)}."
+            if second.is_open
+            else "Ask authors again, now that they know the outcomes.",
             second.closed_at is not None,
-            link("rounds", when=is_decided),
+            link("mail" if second.is_open else "rounds", when=is_decided),
             is_optional=True,
         ),
         Step(
             "Read the evidence report",
-            f"An analyst builds it. Everything is deleted on {conference.deletion_date:%-d %B %Y}.",
+            "An analyst builds it. It says whether the rankings carried information.",
             conference.exports.filter(archive__isnull=False).exists(),
             link("exports", Action.ANALYSE),
         ),

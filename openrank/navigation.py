@@ -1,5 +1,6 @@
 """The menu of a conference's pages, cut down to what the policy offers this user."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +16,9 @@ MENU = [
     ("Overview", "conference", Action.VISIT),
     ("Imports", "imports", Action.ORGANIZE),
     ("Oversight", "oversight", Action.SEE_SCORES),
-    ("Your papers", "bands", Action.SEE_BANDS),
+    ("Assigned papers", "bands", Action.SEE_BANDS),
     ("Emergency reviewers", "emergency_plan", Action.DIRECT_REVIEW),
-    ("Awards", "awards", Action.CHECK_AWARDS),
+    ("Award check", "awards", Action.CHECK_AWARDS),
     ("Report and exports", "exports", Action.ANALYSE),
     ("Releases", "releases", Action.RELEASE_ROWS),
     ("Rounds", "rounds", Action.ORGANIZE),
@@ -50,6 +51,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         ]
         if access.offers(Action.ORGANIZE):
             context["worker_is_dead"] = worker_state() == "silent"
+            context["openreview_is_on"] = os.environ.get("OPENREVIEW_URL") != ""
             if settings.IS_DEMO:
                 links.append(
                     ("Demo mail and files", reverse("demo", args=[access.conference.slug]))

@@ -26,6 +26,7 @@ TRUSTED_PROXIES = environment.trusted_proxies()
 ROOT_URLCONF = "openrank.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "openrank.formats"
 
 INSTALLED_APPS = [
     "openrank",

@@ -10,8 +10,10 @@ from scoring.runs.status import current_run, latest_job
 from surveys.accounts.guards import for_staff, public
 from surveys.accounts.sessions import author_address
 from surveys.conferences.guards import requires, staff_user
-from surveys.conferences.models import Role
+from surveys.conferences.models import Role, Stage
 from surveys.conferences.policy import Access, Action, conferences_of
+from surveys.imports.models import Import
+from surveys.imports.openreview.reminder import rebuttal_reminder
 
 
 @public
@@ -37,8 +39,13 @@ def conference(request: HttpRequest, access: Access) -> HttpResponse:
     }
     if access.offers(Action.MANAGE_ROLES):
         steps = checklist(access)
-        context |= {"steps": steps, "next_step": next_step(steps)}
+        # The checklist says what comes later, so tools whose time has not come would only bury it.
+        offered = [tool for tool in tools(access) if not tool.why_not]
+        context |= {"steps": steps, "next_step": next_step(steps), "tools": offered}
     if access.offers(Action.ORGANIZE):
         conference = access.conference
         context |= {"scoring_job": latest_job(conference), "run": current_run(conference)}
+        fetched = conference.imports.filter(source=Import.Source.OPENREVIEW)
+        if conference.stage == Stage.REVIEW and fetched.exists():
+            context["reminder"] = rebuttal_reminder(conference)
     return render(request, "conferences/overview.html", context)

@@ -62,7 +62,7 @@ def counted(count: int, noun: str) -> str:
 def _leave_frozen_scores(conference: Conference, incoming: dict[str, Table]) -> str:
     frozen = (
         "Scores before rebuttal were frozen at the review release, "
-        f"{conference.review_release:%Y-%m-%d %H:%M} UTC"
+        f"{conference.review_release:%-d %B %Y, %H:%M} UTC"
     )
     if sum(slot.startswith("reviews.") for slot in incoming) == 1 and BEFORE_REBUTTAL in incoming:
         raise OpenRankError(

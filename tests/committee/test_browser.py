@@ -84,7 +84,7 @@ def oversee(sac, ac):
     follow(sac, "Ask for another look", "button")
     sac.get_by_label("Note").fill("Read the second review again.")
     follow(sac, "Mark as handled", "button")
-    follow(ac, "Your papers")
+    follow(ac, "Assigned papers")
     expect(ac.locator("#requests")).to_contain_text(title)
     follow(ac, "I have looked again", "button")
     follow(sac, "Back to the list")
@@ -108,7 +108,7 @@ def plan(pc, ac):
     extras = {row["paper_id"].removeprefix("'"): row["extra_reviewers"] for row in rows}
     moved = [p for p, (raw, fit) in expected_scores("pre_rebuttal").items() if abs(fit - raw) > 0.8]
     assert {extras[paper] for paper in moved} == {"2"}
-    follow(ac, "Your papers")
+    follow(ac, "Assigned papers")
     assert [row[3] for row in listed(ac)] == [extras[row[0]] for row in listed(ac)]
     assert len({row[2] for row in listed(ac)}) == 4
 
@@ -124,7 +124,7 @@ def check_awards(pc):
         for place in ((1, 4, 1), (2, 2, 1))
     )
     pc.reload()
-    follow(pc, "Awards")
+    follow(pc, "Award check")
     pc.get_by_label("Papers to check").fill(f"{first}\n{last}")
     follow(pc, "Check these papers", "button")
 

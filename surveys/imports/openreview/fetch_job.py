@@ -36,10 +36,9 @@ def fetch_venue(work: Work, sync_id: int) -> None:
             f"OpenReview limits how fast we may ask. The fetch goes on by itself at "
             f"{limit.until:%H:%M} UTC, from where it is. You can close this page.",
         ) from None
-    except OpenRankError as error:
+    except OpenRankError:
         wanted.update(sealed_token="")
-        way_back = 'To go on or start afresh, choose "Fetch from OpenReview" on the Imports page.'
-        raise OpenRankError(f"{error}\n{way_back}") from None
+        raise
     record = sync.record
     file = store_file(record.conference_id, FETCH_FILE, io.BytesIO(b"".join(_lines(sync))))
     with work.finishing():
