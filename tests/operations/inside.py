@@ -113,17 +113,17 @@ def leave_a_draft(access):
 
 
 def mingle_drafts(*slugs):
-    """Store conferences' drafts in turns, so that they share and split the file's pages."""
+    """Store conferences' drafts at random, so that deleting one's moves rows between pages."""
     rounds = Round.objects.filter(conference__slug__in=slugs).select_related("conference")
-    draw = random.Random(0).randrange
+    chance = random.Random(0)
+    draw = chance.randrange
     Draft.objects.bulk_create(
         Draft(
             round=round_,
             address=_address(round_.conference.slug, f"{draw(1000)}.{n}"),
             content={"tiers": [[_paper(round_.conference.slug, k)] for k in range(draw(20))]},
         )
-        for n in range(5000)
-        for round_ in rounds
+        for n, round_ in enumerate(chance.choices(list(rounds), k=20_000))
     )
 
 
