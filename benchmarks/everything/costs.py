@@ -13,7 +13,8 @@ from typing import Any
 
 from benchmarks.measure import resident_megabytes
 
-PAGES, API, ACTIONS, COMMANDS, LIBRARY = "pages", "api", "actions", "commands", "library"
+PAGES, API, FILES = "pages", "api", "downloads"
+ACTIONS, COMMANDS, LIBRARY = "actions", "commands", "library"
 
 
 @dataclass

@@ -3,16 +3,17 @@
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
-from benchmarks.everything.costs import ACTIONS, COMMANDS, Case, Cost, Costs, apart
+from benchmarks.everything.costs import ACTIONS, COMMANDS, PAGES, Case, Cost, Costs, apart
 from benchmarks.everything.offline import command_cost
 from benchmarks.everything.reads import time_reads
-from benchmarks.everything.steps import FOUNDER, SLUG, STAGES, Cast
+from benchmarks.everything.steps import FOUNDER, SLUG, STAGES, VENUE_STEP, Cast
 from benchmarks.everything.watching import watched
 from surveys.errors import OpenRankError
 from surveys.jobs.models import Job
@@ -42,9 +43,9 @@ def live(case: Case) -> Costs:
         else:
             if case.is_kept and stage == "ranking":
                 _empty(database, case.folder / "empty.sqlite3")
-            for step in steps:
+            for step in filter(partial(_is_needed, case, stage), steps):
                 costs |= _time_step(case, stage, step)
-            if case.is_kept:
+            if case.is_kept and stage != "deleted":
                 with connection.cursor() as cursor:
                     cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 connection.close()
@@ -52,6 +53,14 @@ def live(case: Case) -> Costs:
         if stage != "deleted":
             costs |= apart(time_reads, case, stage, costs)
     return costs
+
+
+def _is_needed(case: Case, stage: str, step: str) -> bool:
+    """Nothing but the rows about exports builds on one, and they take long."""
+    if stage == "deleted":
+        return case.wants(ACTIONS, VENUE_STEP if step == "(fetch)" else step)
+    uses = [(ACTIONS, step), (PAGES, "export_archive"), (COMMANDS, "export")]
+    return "export" not in step or any(case.wants(*row) for row in uses)
 
 
 def _replace(database: Path, kept: Path) -> None:

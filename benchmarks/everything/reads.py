@@ -9,7 +9,7 @@ from typing import Any
 from django.test import Client
 from django.urls import reverse
 
-from benchmarks.everything.costs import API, PAGES, Case, Cost, Costs
+from benchmarks.everything.costs import API, FILES, PAGES, Case, Cost, Costs
 from benchmarks.everything.steps import SLUG, Cast
 from benchmarks.everything.watching import watched
 from benchmarks.measure import peak_megabytes
@@ -33,7 +33,7 @@ VARIATIONS: dict[str, dict[str, dict[str, Any]]] = {
         "search, no match": {"q": "nowhere"},
     },
     "emergency_plan": {"last page": {"page": LAST}},
-    "api_oversight_worklist": {"search, no match": {"q": "nowhere"}},
+    "api_oversight_worklist": {"search, no match": {"search": "nowhere"}},
 }
 
 
@@ -44,13 +44,17 @@ def time_reads(case: Case, stage: str, earlier: Costs) -> Costs:
     for name, view, needed in routes():
         kind = API if hasattr(view, "needs") else PAGES
         row = f"{name} ({stage})" if name in AT_EVERY_STAGE else name
-        if isinstance(earlier.get((kind, row)), Cost) or not case.wants(kind, row):
+        is_timed = any(isinstance(earlier.get((each, row)), Cost) for each in (kind, FILES))
+        if is_timed or not case.wants(kind, row):
             continue
         url = reverse(name, kwargs={key: parameters[key] for key in needed})
         fetch = partial(_fetch, client_of(_role(view)), url)
         reply = fetch({})
         if reply.status_code != 200:
             costs[kind, row] = reply.status_code
+            continue
+        if "Content-Disposition" in reply.headers:  # A file grows with the conference.
+            costs[FILES, row] = _cost(case, partial(fetch, {}))
             continue
         for label, query in [("", {}), *VARIATIONS.get(name, {}).items(), *_variations(reply)]:
             costs[kind, f"{row}, {label}" if label else row] = _cost(case, partial(fetch, query))

@@ -1,5 +1,6 @@
 """What people do to a conference, stage by stage. Its staff are its most prolific authors."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -31,10 +32,15 @@ from surveys.rounds.lifecycle import close_round, open_round
 from surveys.rounds.participants import find_participant
 from surveys.rounds.reports import report_paper
 from surveys.rounds.responses import submit_response
-from surveys.tables import read_table
-from tests.factories import days, make_conference, make_user
+from surveys.tables import read_folder, read_table
+from surveys.tables.openreview.saved import FETCH_FILE
+from tests.factories import days, make_conference, make_staff, make_user
+from tests.openreview.fetched import fetch_lines
+from tests.openreview.service import Service
+from tests.openreview.venues import venue_of
 
 SLUG, FOUNDER, CAST = "timed", "founder@example.org", "cast@example.org"
+VENUE_STEP = "upload a whole OpenReview venue"
 Step = Callable[["Cast"], object]
 
 
@@ -127,8 +133,22 @@ def nominate_one(cast: Cast) -> None:
         nominate(cast.pc, [paper.paper_id])
 
 
+def fetch_from_a_local_openreview(cast: Cast) -> None:
+    saved = cast.case.folder / FETCH_FILE
+    if not saved.exists():
+        with Service(venue_of(read_folder(cast.case.files))).serving() as service:
+            os.environ["OPENREVIEW_URL"] = service.url
+            saved.write_bytes(b"".join(fetch_lines()))
+
+
+def upload_the_fetch(cast: Cast) -> None:
+    organizer = make_staff(make_conference(slug="fetched", lowest_score=0), "organizer")
+    with (cast.case.folder / FETCH_FILE).open("rb") as file:
+        start_import(organizer, [File(file, FETCH_FILE)], phase="post_rebuttal")
+
+
 def delete(cast: Cast) -> None:
-    Conference.objects.update(deletion_date=timezone.now().date())
+    Conference.objects.filter(slug=SLUG).update(deletion_date=timezone.now().date())
     start_due_deletions()
 
 
@@ -173,5 +193,9 @@ STAGES: dict[str, dict[str, Step]] = {
         "export full rows": lambda c: request_export(c.staff["analyst"], "full"),
         "release an export": lambda c: release_export(c.pc, c.conference.exports.latest("pk")),
     },
-    "deleted": {"delete the data": delete},
+    "deleted": {
+        "delete the data": delete,
+        "(fetch)": fetch_from_a_local_openreview,
+        VENUE_STEP: upload_the_fetch,
+    },
 }

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
-from benchmarks.everything.costs import ACTIONS, API, COMMANDS, LIBRARY, PAGES, Cost, Costs
+from benchmarks.everything.costs import ACTIONS, API, COMMANDS, FILES, LIBRARY, PAGES, Cost, Costs
 from benchmarks.measure import print_table
 
 TITLES = {
     PAGES: "Pages and admin lists. Target: growth of at most 5x. MB: allocated by the request",
     API: "API reads. Target: growth of at most 5x. MB: allocated by the request",
+    FILES: "Downloads, whose size grows with the conference. MB: allocated by the request",
     ACTIONS: "Actions, which pages and API share, and their jobs. MB: the whole process",
     COMMANDS: "Commands, as whole processes",
     LIBRARY: "Library calls. MB: allocated by the call",
@@ -28,7 +29,7 @@ def print_sizes(by_size: dict[int, Costs]) -> None:
             print_table(title, list(rows[0]), (list(row.values()) for row in rows))
     untimed = defaultdict(list)
     for (_, row), status in largest.items():
-        if isinstance(status, int):
+        if isinstance(status, int) and (FILES, row) not in largest:
             untimed[status].append(row)
     for status, names in sorted(untimed.items()):
         print(f"\nNot timed, since a GET is answered with {status}: {', '.join(names)}.")
