@@ -15,11 +15,13 @@ from surveys.accounts.guards import View
 from surveys.conferences.guards import requires
 from surveys.conferences.policy import Access, Action
 
+FEW_MATCHES = 500
+
 
 class PlainChangeList(ChangeList):
     def _get_deterministic_ordering(self, ordering: list[Any]) -> list[Any]:
         # Django would append "-pk", which stops an index from serving the order.
-        return [*ordering, "-pk" if str(ordering[0]).startswith("-") else "pk"]
+        return [*ordering, "-pk" if ordering and str(ordering[0]).startswith("-") else "pk"]
 
 
 class RecordList(admin.ModelAdmin):
@@ -64,6 +66,16 @@ class RecordList(admin.ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
         return self.rows()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: models.QuerySet[Any], search_term: str
+    ) -> tuple[models.QuerySet[Any], bool]:
+        """Find few matches in one pass, where counting and listing them would take one each."""
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if search_term:
+            first = list(found.order_by().values_list("pk", flat=True)[:FEW_MATCHES])
+            found = queryset.filter(pk__in=first) if len(first) < FEW_MATCHES else found
+        return found, False
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return PlainChangeList

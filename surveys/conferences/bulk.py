@@ -1,10 +1,12 @@
 """Reading and writing very many rows, without model instances and without a long lock."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
 
 from surveys.jobs.turns import taking_turns
 
@@ -50,6 +52,12 @@ def read_columns(rows: models.QuerySet[Any], names: Sequence[str]) -> dict[str, 
         for column, cells in zip(columns.values(), zip(*chunk, strict=True), strict=True):
             column += cells
     return columns
+
+
+def as_subquery(texts: Iterable[str]) -> RawSQL:
+    """For `__in`, as one parameter: Django takes milliseconds to prepare thousands."""
+    unpack = "json_array_elements_text" if connection.vendor == "postgresql" else "json_each"
+    return RawSQL(f"SELECT value FROM {unpack}(%s)", [json.dumps(list(texts))])
 
 
 def _copy(cursor: Any, target: str, rows: list[Sequence[Any]]) -> None:

@@ -105,6 +105,9 @@ class Response(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "address"], name="one_response")]
+        indexes = [
+            models.Index(fields=["round"], name="response_moved", condition=~models.Q(moved_to=""))
+        ]
 
 
 class Draft(models.Model):

@@ -12,7 +12,9 @@ from datetime import datetime, timedelta
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from surveys.conferences.bulk import as_subquery
 from surveys.conferences.models import Author, Authorship, Submission
+from surveys.conferences.people import merges_of
 from surveys.conferences.policy import Access, Action
 from surveys.rounds.models import Response, Round
 from surveys.rounds.participants import eligible_authors
@@ -54,7 +56,10 @@ class Figures:
 
 def visible_responses(access: Access, round_: Round) -> QuerySet[Response]:
     access.require(Action.SEE_RESPONDENTS)
-    return Response.objects.filter(round=round_).exclude(address__in=sorted(access.circle))
+    # Indexes answer this. To learn that a response has not moved, `objects` reads each row.
+    responses = Response.with_moved.filter(round=round_)
+    unmoved = responses.exclude(pk__in=responses.exclude(moved_to="").values("pk"))
+    return unmoved.exclude(address__in=as_subquery(access.circle))
 
 
 def respondents(access: Access, round_: Round) -> QuerySet[Response]:
@@ -75,7 +80,9 @@ def count_figures(access: Access, round_: Round) -> Figures:
     firsts = visible_responses(access, round_).values_list("address", "created_at")
     others = eligible_authors(round_).exclude(person__in=sorted(access.circle))
     paper_counts = dict(others.values_list("person", "paper_count"))
-    responded = {address: moment for address, moment in firsts if address in paper_counts}
+    merged = merges_of(access.conference)
+    people = ((merged.get(address, address), moment) for address, moment in firsts)
+    responded = {person: moment for person, moment in people if person in paper_counts}
     by_submissions = _by_submissions(paper_counts, responded)
     authors = Share("Authors who responded", len(responded), len(paper_counts))
     step, periods = _over_time(round_, list(responded.values()), now)
@@ -111,7 +118,7 @@ def _coverage(
     access: Access, paper_counts: dict[str, int], responded: dict[str, datetime]
 ) -> tuple[Share, Share]:
     conference = access.conference
-    live = Submission.objects.current(conference).filter(status=Submission.Status.SUBMITTED)
+    live = Submission.live(conference.batches)
     papers = set(live.values_list("paper_id", flat=True)) - access.hidden_papers
     coverable, covered = set(), set()
     for person, paper in Authorship.objects.current(conference).values_list("person", "paper_id"):

@@ -208,4 +208,12 @@ class Migration(migrations.Migration):
             model_name="draft",
             constraint=models.UniqueConstraint(fields=("round", "address"), name="one_draft"),
         ),
+        migrations.AddIndex(
+            model_name="response",
+            index=models.Index(
+                condition=models.Q(("moved_to", ""), _negated=True),
+                fields=["round"],
+                name="response_moved",
+            ),
+        ),
     ]
