@@ -16,22 +16,22 @@ from surveys.conferences.policy import Access, Action
 from surveys.imports.assignments import assign_chair, unassign_chair
 from surveys.imports.combining import TYPED_ASSIGNMENTS
 from surveys.imports.forms import AssignmentForm
-from surveys.imports.rules import CHAIR_ROLES
 from surveys.imports.staging import counted
 
 
 class Assignments(RecordList):
     record = Assignment
     action = Action.ORGANIZE
-    heading = "Chairs’ papers"
+    heading = "Chairs' papers"
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
     list_display = ("paper_id", "chair", "role_in_words", "change")
-    ordering = ("batch_id", "role")  # As the index has them.
+    ordering = ("batch_id", "paper_id")  # As the index has them.
     search_fields = ("=paper_id", "imported_as", "name")
 
     def rows(self) -> QuerySet[Any]:
-        return Assignment.objects.current(self.access.conference).filter(role__in=CHAIR_ROLES)
+        chairs = Assignment.objects.current(self.access.conference).exclude(role="reviewer")
+        return chairs.only("batch", "paper_id", "role", "imported_as")  # All in one index.
 
     @admin.display(ordering="imported_as")
     def chair(self, row: Assignment) -> str:
@@ -45,7 +45,7 @@ class Assignments(RecordList):
         conference = self.access.conference
         if row.batch_id != conference.batches.get(TYPED_ASSIGNMENTS):
             return "Imported"
-        query = {"address": row.person_id, "role": row.role, "papers": row.paper_id}
+        query = {"address": row.imported_as, "role": row.role, "papers": row.paper_id}
         url = reverse("unassign_chair", args=[conference.slug], query=query)
         return format_html('<a href="{}">Unassign</a>', url)
 
