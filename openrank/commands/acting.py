@@ -4,7 +4,6 @@ import time
 
 import click
 
-from surveys.accounts.models import User
 from surveys.conferences.models import Conference
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
@@ -19,7 +18,7 @@ def access_as(address: str, slug: str, action: Action) -> Access:
     if conference is None:
         known = ", ".join(Conference.objects.values_list("slug", flat=True)) or "none yet"
         raise OpenRankError(f'No conference has the short name "{slug}". There are: {known}.')
-    access = Access(User.objects.for_address(address), conference)
+    access = Access.of(address, conference)
     access.require(action)
     return access
 

@@ -56,7 +56,7 @@ class Shortlist:
 
 
 def shortlist(access: Access) -> Shortlist:
-    begin(access, Action.CHECK_AWARDS, TOOL)
+    begin(access, Action.CHECK_AWARDS, TOOL, needs_scores=False)
     conference = access.conference
     nominees = access.visible(conference.nominees.filter(is_listed=True), Action.CHECK_AWARDS)
     placings = dict(nominees.values_list("paper_id", "placings"))
@@ -83,7 +83,7 @@ def shortlist_limit(conference: Conference) -> int:
 def nominate(access: Access, names: Sequence[str]) -> None:
     """Add papers, by id or number, to the shortlist: all of them, or none."""
     conference = access.conference
-    begin(access, Action.CHECK_AWARDS, TOOL)
+    begin(access, Action.CHECK_AWARDS, TOOL, needs_scores=False)
     limit = shortlist_limit(conference)
     too_many = OpenRankError(
         f"At most {limit} papers can ever be checked in this conference, counting those that "

@@ -16,7 +16,7 @@ PAPER_COLUMNS = ("paper_id", "number", "title")
 
 def initial_reviewers(access: Access) -> list[tuple[Paper, int]]:
     """Return how many reviewers each paper starts with. It needs no reviews."""
-    begin(access, Action.DIRECT_REVIEW, f"{TOOL}: initial numbers downloaded")
+    begin(access, Action.DIRECT_REVIEW, f"{TOOL}: initial numbers downloaded", needs_scores=False)
     ranked = ranked_papers(committee_rankings(access.conference))
     return [
         (paper, REVIEWERS_IF_RANKED if paper.paper_id in ranked else REVIEWERS_OTHERWISE)

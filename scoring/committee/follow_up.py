@@ -7,7 +7,6 @@ from scoring.committee.line import acceptance_line
 from scoring.committee.listing import changing
 from scoring.committee.models import LookRequest
 from scoring.committee.oversight import TOOL, area_chairs_of, find_score, flagged, handlings_of
-from surveys.accounts.models import User
 from surveys.conferences.models import Stage
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
@@ -79,7 +78,7 @@ def ask_for_another_look(access: Access, handle: str) -> None:
 def _reachable_area_chairs(access: Access, paper_id: str) -> list[str]:
     """Return those who would find the request on their page, once they have signed in."""
     assigned = set(area_chairs_of(access, paper_id).values_list("imported_as", flat=True))
-    chairs = (Access(User(email=address), access.conference) for address in sorted(assigned))
+    chairs = (Access.of(address, access.conference) for address in sorted(assigned))
     return [
         chair.address
         for chair in chairs

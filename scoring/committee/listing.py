@@ -51,14 +51,16 @@ def page_of(rows: QuerySet[Any], number: int | str, count: int | None = None) ->
     return paginator.get_page(number)
 
 
-def begin(access: Access, action: Action, tool: str) -> None:
+def begin(access: Access, action: Action, tool: str, *, needs_scores: bool = True) -> None:
     """Ask the policy, and audit.
 
     Organizers read the log, so an entry names the tool and no more. Even the kind of step, such
     as handling a flag, would tell on a chair who has few papers.
     """
     access.require(action)
-    access.audit(audit.COMMITTEE_VIEW, tool)
+    is_empty = needs_scores and not access.conference.runs.exists()
+    # A page with nothing on it yet must not bar reopening a round that was closed by mistake.
+    access.audit("committee view, no scores yet" if is_empty else audit.COMMITTEE_VIEW, tool)
 
 
 @contextmanager
@@ -72,7 +74,7 @@ def changing(access: Access, action: Action, tool: str) -> Iterator[None]:
 
 
 def live_submissions(conference: Conference) -> QuerySet[Submission]:
-    return Submission.objects.current(conference).filter(status=Submission.Status.SUBMITTED)
+    return Submission.live(conference.batches)
 
 
 def papers_of(submissions: QuerySet[Submission]) -> list[Paper]:

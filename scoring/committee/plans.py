@@ -12,7 +12,6 @@ from scoring.committee.listing import Listing, Paper, begin, live_submissions, p
 from scoring.committee.models import Band, Plan, PlanRow
 from scoring.runs.models import Run
 from scoring.runs.status import current_run, phases_due
-from surveys.accounts.models import User
 from surveys.conferences.batches import review_slot
 from surveys.conferences.bulk import insert_rows
 from surveys.conferences.models import Conference, Phase, Role, Submission
@@ -177,5 +176,5 @@ def _plan_rows(run: Run, budget: int | None) -> list[tuple[str, str, int, int]]:
 def _hidden_from_a_program_chair(conference: Conference) -> frozenset[str]:
     """Were these in the bands' shares or the budget, a chair could get them by subtraction."""
     chairs = conference.grants.filter(role=Role.PROGRAM_CHAIR).values_list("address", flat=True)
-    hidden = (Access(User(email=address), conference).hidden_papers for address in chairs)
+    hidden = (Access.of(address, conference).hidden_papers for address in chairs)
     return frozenset().union(*hidden)

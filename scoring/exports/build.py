@@ -26,10 +26,9 @@ from surveys.tables import Table, Tables, read_folder, replace_files, spreadshee
 ANONYMOUS_TITLE = "An anonymized conference"
 
 
-def build(work: Work, export: Export, access: Access) -> None:
+def build(work: Work, export: Export, access: Access, exclusions: Exclusions) -> None:
     conference = export.conference
     work.report(0, "Gathering the data")
-    exclusions = Exclusions.of(access)
     tables = source_tables(access, exclusions)
     if not tables.get("reviews"):
         raise OpenRankError("There are no reviews to analyse. An organizer imports them first.")
@@ -58,7 +57,6 @@ def build(work: Work, export: Export, access: Access) -> None:
     name = f"{conference.slug}-{export.kind}"
     export.archive = store_file(conference.pk, f"{name}.zip", _zip(files))
     export.report = store_file(conference.pk, f"{name}.html", io.BytesIO(report["report.html"]))
-    export.exclusions = exclusions.digest()
     with work.finishing():
         export.save()
 

@@ -6,6 +6,7 @@ What is kept is drawn at random, never by score or rank, so that comparisons sta
 
 from collections import defaultdict
 from random import Random
+from typing import Any
 
 from scoring.analysis.inputs import phases_in
 from surveys.tables import Table, Tables
@@ -41,7 +42,7 @@ def coarsen(tables: Tables, random: Random) -> Tables:
         for paper, given in scores.items()
         for score in random.sample(given, min(len(given), REVIEWS_PER_PAPER))
     ]
-    reviews = {
+    reviews: dict[str, list[Any]] = {
         "paper_id": [paper for paper, _ in sampled],
         "review_id": [str(number) for number in range(len(sampled))],
         "score": [score for _, score in sampled],

@@ -20,11 +20,12 @@ class Export(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     archive = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
     report = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
-    # A hash of who and what was left out. If that changes, the files may no longer be handed out.
+    # A hash of who and what was left out. If that changes, rows may no longer be handed out.
     exclusions = models.CharField(max_length=64, blank=True)
     # The percentages that could be matched to public records.
     papers_matched = models.IntegerField(null=True)
     authors_matched = models.IntegerField(null=True)
+    needs_release = models.BooleanField(default=False)
     released_by = models.EmailField(blank=True)
     released_at = models.DateTimeField(null=True)
 
@@ -38,4 +39,4 @@ class Export(models.Model):
 
     @property
     def awaits_release(self) -> bool:
-        return self.has_rows and self.is_built and self.released_at is None
+        return self.needs_release and self.released_at is None

@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from scoring.exports.models import Export
 from scoring.exports.source import Exclusions
-from surveys.accounts.models import User
 from surveys.conferences.policy import Access, Action, Denied
 from surveys.errors import OpenRankError
 from surveys.jobs.files import delete_files
@@ -22,11 +21,10 @@ def own_exports(access: Access) -> QuerySet[Export]:
     return mine.select_related("job", "archive").order_by("-pk")
 
 
-def row_exports(access: Access) -> QuerySet[Export]:
-    """Return the built row-level exports, for program chairs to release or look back on."""
+def releasable_exports(access: Access) -> QuerySet[Export]:
+    """Return the exports that need a second person, for chairs to release or look back on."""
     access.require(Action.RELEASE_ROWS)
-    built = access.conference.exports.filter(archive__isnull=False)
-    return built.exclude(kind=Export.Kind.REPORT).order_by("-pk")
+    return access.conference.exports.filter(needs_release=True).order_by("-pk")
 
 
 @transaction.atomic
@@ -34,6 +32,8 @@ def request_export(access: Access, kind: str) -> Export:
     """Queue an export. Once built, it replaces the requester's earlier one of that kind."""
     conference = access.conference
     conference.lock()
+    if kind not in Export.Kind.values:
+        raise OpenRankError(f"An export's kind is one of {', '.join(Export.Kind.values)}.")
     if running := own_exports(access).filter(kind=kind, job__state__in=Job.UNFINISHED).first():
         return running
     export = Export.objects.create(conference=conference, kind=kind, requested_by=access.address)
@@ -53,9 +53,16 @@ def build_export(work: Work, export_id: int) -> None:
     from scoring.exports.build import build  # SciPy and matplotlib stay out of the web server.
 
     export = Export.objects.get(pk=export_id)
-    access = Access(User.objects.for_address(export.requested_by), export.conference)
+    access = Access.of(export.requested_by, export.conference)
     earlier = own_exports(access).filter(kind=export.kind, pk__lt=export.pk)
-    build(work, export, access)
+    exclusions = Exclusions.of(access)
+    export.exclusions = exclusions.digest()
+    # The difference between two reports on nearly the same people would show the others' answers.
+    differs = earlier.filter(archive__isnull=False).exclude(exclusions=export.exclusions).exists()
+    export.needs_release = export.has_rows or differs
+    build(work, export, access, exclusions)
+    if differs and not export.has_rows:  # The earlier report stays, and goes on being compared.
+        earlier = earlier.filter(needs_release=True, released_at=None)
     for file in ("archive", "report"):
         delete_files(StoredFile.objects.filter(pk__in=list(earlier.values_list(file, flat=True))))
     earlier.delete()
@@ -63,7 +70,7 @@ def build_export(work: Work, export_id: int) -> None:
 
 @transaction.atomic
 def release_export(access: Access, export: Export) -> None:
-    waiting = row_exports(access).filter(pk=export.pk, released_at=None)
+    waiting = releasable_exports(access).filter(pk=export.pk, released_at=None)
     access.require_second_person(export.requested_by)
     if not waiting.update(released_by=access.address, released_at=timezone.now()):
         raise OpenRankError("This export is not waiting for release.")
@@ -80,7 +87,7 @@ def export_file(access: Access, export: Export, *, report_only: bool = False) ->
         raise Denied("This export has not been built yet.")
     if export.awaits_release:
         raise Denied("A program chair other than you must release this export first.")
-    if export.exclusions != Exclusions.of(access).digest():
+    if export.has_rows and export.exclusions != Exclusions.of(access).digest():
         raise Denied("What must be left out has changed since this was built. Request it again.")
     access.audit("report read" if report_only else "export downloaded", _name(export))
     return file

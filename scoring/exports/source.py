@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from surveys.conferences.batches import review_slot, stored_table
 from surveys.conferences.models import Authorship, Phase
+from surveys.conferences.people import merges_of
 from surveys.conferences.policy import Access
-from surveys.rounds.models import Response
+from surveys.rounds.models import Response, Round
 from surveys.rounds.tables import research_tables
 from surveys.tables import Table, Tables
 from surveys.tables.table import stack
@@ -20,22 +21,22 @@ class Exclusions:
 
     papers: frozenset[str]
     people: frozenset[str]
+    left: list[int]  # Responses. `research_tables` omits them; their authors look like the silent.
 
     @classmethod
     def of(cls, access: Access) -> "Exclusions":
         left = Response.objects.filter(round__conference=access.conference, left_research=True)
-        people = access.circle.union(*left.values_list("address", "person_at_close"))
-        return cls(access.hidden_papers, people)
+        return cls(access.hidden_papers, access.circle, sorted(left.values_list("pk", flat=True)))
 
     def digest(self) -> str:
-        listed = json.dumps([sorted(self.papers), sorted(self.people)])
+        listed = json.dumps([sorted(self.papers), sorted(self.people), self.left])
         return hashlib.sha256(listed.encode()).hexdigest()
 
 
 def source_tables(access: Access, exclusions: Exclusions) -> Tables:
     """Return the canonical tables, with real ids, that this analyst's export may draw on."""
     conference = access.conference
-    tables = research_tables(conference)
+    tables = _with_later_merges(research_tables(conference), merges_of(conference))
     authorships = Authorship.objects.current(conference).order_by("pk")
     # Merged people are one author, who may then be on one paper twice.
     positions = {
@@ -57,6 +58,19 @@ def source_tables(access: Access, exclusions: Exclusions) -> Tables:
     if reviews := [table for table in phases if table]:
         tables["reviews"] = stack(reviews)
     return {name: _without(table, exclusions) for name, table in tables.items()}
+
+
+def _with_later_merges(tables: Tables, merges: dict[str, str]) -> Tables:
+    """Name respondents as the authorships now do, unless one person would then count twice."""
+    responded = list(tables["responses"].rows("author_id", "round"))
+    owners = {(merges[a], number): a for a, number in responded if a in merges}
+    names = {(a, number): person for (person, number), a in owners.items()}
+    for taken in owners.keys() & set(responded):
+        del names[owners[taken], taken[1]]
+    for table in tables.values():
+        rows = table.rows("author_id", "round")
+        table.columns["author_id"] = [names.get((a, n or Round.FIRST), a) for a, n in rows]
+    return tables
 
 
 def _without(table: Table, exclusions: Exclusions) -> Table:

@@ -8,9 +8,9 @@ from scoring.exports.models import Export
 from scoring.exports.operations import (
     export_file,
     own_exports,
+    releasable_exports,
     release_export,
     request_export,
-    row_exports,
 )
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.policy import Access, Action
@@ -54,13 +54,13 @@ def report(request: HttpRequest, access: Access, export_id: int) -> HttpResponse
 
 @requires(Action.RELEASE_ROWS)
 def releases(request: HttpRequest, access: Access) -> HttpResponse:
-    return render(request, "exports/releases.html", {"exports": row_exports(access)})
+    return render(request, "exports/releases.html", {"exports": releasable_exports(access)})
 
 
 @requires(Action.RELEASE_ROWS)
 @require_POST
 def release(request: HttpRequest, access: Access, export_id: int) -> HttpResponse:
-    export = get_object_or_404(row_exports(access), pk=export_id)
+    export = get_object_or_404(releasable_exports(access), pk=export_id)
     with errors_shown(request):
         release_export(access, export)
         messages.success(request, f"{export.requested_by} can now download the export.")

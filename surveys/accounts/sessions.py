@@ -27,5 +27,7 @@ def sign_in_staff(request: HttpRequest, address: str, *, destination: str) -> Ht
 def lacks_second_factor(user: User) -> bool:
     return (
         settings.REQUIRE_SECOND_FACTOR
-        and not Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).exists()
+        and not Authenticator.objects.filter(
+            user__email=user.email, type=Authenticator.Type.TOTP
+        ).exists()
     )

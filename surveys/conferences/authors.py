@@ -38,7 +38,7 @@ def author_columns(
 ) -> dict[str, list[Any]]:
     """Derive the `Author` rows of everyone, or of `only` these people."""
     authorships = Authorship.objects.among(pointers)
-    live = Submission.objects.among(pointers).filter(status=Submission.Status.SUBMITTED)
+    live = Submission.live(pointers)
     if only is not None:
         authorships = authorships.filter(person__in=only)
         live = live.filter(paper_id__in=authorships.values("paper_id"))

@@ -29,6 +29,8 @@ from surveys.conferences.models import (
     ReviewerRanking,
     Submission,
 )
+from surveys.conferences.people import merges_of
+from surveys.conferences.policy import keep_hidden
 from surveys.conferences.signals import tables_changed
 from surveys.tables import Table, Tables
 
@@ -88,6 +90,8 @@ def write_batches(conference: Conference, tables: Mapping[str, Table]) -> dict[s
 def switch_batches(conference: Conference, pointers: Mapping[str, int | None]) -> None:
     """Put batches in force, inside a transaction. None empties a slot."""
     conference.lock()
+    if pointers.keys() & {"authorships", "assignments", "conflicts"}:
+        keep_hidden(conference)
     conference.batches = pointers_after(conference, pointers)
     conference.save(update_fields=["batches"])
     tables_changed.send(sender=None, conference=conference, slots=set(pointers))
@@ -150,7 +154,7 @@ def _write(conference: Conference, slot: str, columns: dict[str, list[Any]]) -> 
 def _columns(conference: Conference, table: Table) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {}
     if id_column := PERSON_ID_COLUMNS.get(table.name):
-        merged = dict(conference.merges.values_list("alias", "person"))
+        merged = merges_of(conference)
         columns["imported_as"] = people_of(table[id_column], table["email"])
         columns["person"] = [merged.get(person, person) for person in columns["imported_as"]]
     for field in canonical_fields(MODELS[table.name]):

@@ -51,6 +51,7 @@ def delete_data(work: Work) -> None:
     delete_files(StoredFile.objects.filter(conference_id=conference.pk))
     conference.merges.all().delete()
     conference.declarations.all().delete()
+    conference.hidden.all().delete()
     Job.objects.filter(conference_id=conference.pk).exclude(pk=work.job.pk).delete()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         _wipe_sqlite_files()

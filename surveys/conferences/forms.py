@@ -46,7 +46,7 @@ class SettingsForm(forms.ModelForm):
         }
         help_texts = {
             "slug": "For web addresses, such as icml-2027. It cannot be changed.",
-            "highest_score": "As on your review form. HotCRP’s default scale is 1 to 5.",
+            "highest_score": "As on your review form. HotCRP's default scale is 1 to 5.",
             "mode": "It sets the consent text and who sees what. Once the round has opened, it "
             "can only change to research.",
             "review_release": "When authors first see their reviews. The ranking round cannot "

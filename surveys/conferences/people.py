@@ -11,7 +11,7 @@ from django.db import transaction
 from surveys.conferences.authors import author_columns
 from surveys.conferences.bulk import insert_rows
 from surveys.conferences.models import Assignment, Author, Authorship, Conference, Merge
-from surveys.conferences.policy import Access, Action
+from surveys.conferences.policy import Access, Action, keep_hidden
 from surveys.conferences.signals import people_merged
 from surveys.errors import OpenRankError
 from surveys.tables.problems import quoted
@@ -33,7 +33,8 @@ def merge_people(access: Access, alias: str, person: str) -> Merge:
     conference.merges.filter(person=alias).update(person=person)
     merge = Merge.objects.create(conference=conference, alias=alias, person=person)
     reapply_merges(conference, conference.batches, before)
-    access.audit("people merged", f"{alias} into {person}")
+    # No addresses: the log outlives the deletion date. The list of merges has them until then.
+    access.audit("people merged", f"Merge {merge.pk}")
     people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=False)
     return merge
 
@@ -49,9 +50,10 @@ def undo_merge(access: Access, merge: Merge) -> None:
         raise OpenRankError("This merge has already been undone.")
     if not access.circle.isdisjoint({alias, person}):  # Parting a co-author would unhide papers.
         access.require_may_give(access.address)
+    keep_hidden(conference, also_from=[alias, person])
     conference.merges.filter(alias=alias).delete()
     reapply_merges(conference, conference.batches, before)
-    access.audit("merge undone", f"{alias} out of {person}")
+    access.audit("merge undone", f"Merge {merge.pk}")
     people_merged.send(sender=None, conference=conference, alias=alias, person=person, undone=True)
 
 

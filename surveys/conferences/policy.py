@@ -14,7 +14,16 @@ from django.db.models import Q, QuerySet
 from surveys.accounts.models import User
 from surveys.accounts.sessions import lacks_second_factor
 from surveys.conferences import audit
-from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Role, Stage
+from surveys.conferences.bulk import as_subquery
+from surveys.conferences.models import (
+    Assignment,
+    Authorship,
+    Conference,
+    Conflict,
+    Hidden,
+    Role,
+    Stage,
+)
 from surveys.errors import OpenRankError
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
@@ -62,6 +71,7 @@ CLOSED = (Stage.REVIEW, Stage.DECIDED)
 DECIDED = (Stage.DECIDED,)
 CHAIRS = (Role.SENIOR_AREA_CHAIR, Role.PROGRAM_CHAIR)
 MANAGERS = (Role.ORGANIZER, Role.PROGRAM_CHAIR)
+NO_MORE_THAN_A_PROGRAM_CHAIR = (Role.AREA_CHAIR, Role.SENIOR_AREA_CHAIR)
 WITH_SECOND_FACTOR = frozenset({*CHAIRS, Role.ORGANIZER, Role.ANALYST})
 
 RULES = {
@@ -120,6 +130,11 @@ class Access:
         grants = conference.grants.filter(address=self.address)
         self.roles = frozenset(grants.values_list("role", flat=True))
 
+    @classmethod
+    def of(cls, address: str, conference: Conference) -> "Access":
+        """For a job or a command that acts in someone's name, and for asking about others."""
+        return cls(User(email=address.lower()), conference)
+
     def refusal(self, action: Action) -> str | None:
         """Say why this user's roles do not offer `action` now, or return None if they do."""
         if reason := self._lasting_refusal(RULES[action]):
@@ -156,8 +171,10 @@ class Access:
                 "are none."
             )
 
-    def require_may_give(self, address: str) -> None:
+    def require_may_give(self, address: str, role: str = "") -> None:
         """Refuse a role or papers for oneself, once there can be rankings to see."""
+        if role in NO_MORE_THAN_A_PROGRAM_CHAIR and Role.PROGRAM_CHAIR in self.roles:
+            return
         if self.conference.has_opened and self.is_self(address):
             raise Denied(
                 "Now that the round has opened, you cannot widen what you see yourself. "
@@ -165,7 +182,7 @@ class Access:
             )
 
     def require_second_person(self, requester: str) -> None:
-        other = Access(User(email=requester), self.conference)
+        other = Access.of(requester, self.conference)
         if not self.identities.isdisjoint(other.identities):
             raise Denied("A program chair other than the requester must release this export.")
 
@@ -182,7 +199,7 @@ class Access:
             rows = rows.filter(paper_id__in=self._assigned(Role.AREA_CHAIR))
         elif action is Action.SEE_SCORES and Role.PROGRAM_CHAIR not in self.roles:
             rows = rows.filter(paper_id__in=self._assigned(Role.SENIOR_AREA_CHAIR))
-        return rows.exclude(paper_id__in=sorted(self.hidden_papers))
+        return rows.exclude(paper_id__in=as_subquery(self.hidden_papers))
 
     @cached_property
     def declared_identities(self) -> list[str] | None:
@@ -197,14 +214,19 @@ class Access:
         main = merges.filter(alias__in=known).values("person")
         for pair in merges.filter(Q(person__in=known) | Q(person__in=main)):
             known |= {pair.alias, pair.person}
-        assigned = self._ever(Assignment).filter(person__in=known).values_list("person_id")
-        authored = self._ever(Authorship).filter(person__in=known).values_list("author_id")
-        return frozenset(known.union(*assigned.union(authored)))
+        chaired = self._ever(Assignment).filter(person__in=known)
+        known = known.union(*chaired.values_list("person_id").distinct())
+        # One platform id can stand for a chair and an author under different addresses.
+        by_address = self._ever(Authorship).filter(person__in=known).values_list("author_id")
+        by_id = self._ever(Authorship).filter(author_id__in=known).values_list("person")
+        return frozenset(known.union(*by_address.union(by_id)))
 
     @cached_property
     def circle(self) -> frozenset[str]:
         """This user and their co-authors: whether these responded is hidden from them."""
-        return self.identities.union(*self._coauthorships().values_list("person", "imported_as"))
+        coauthors = self._coauthorships().values_list("person")
+        aliases = self.conference.merges.filter(person__in=coauthors).values_list("alias")
+        return self.identities.union(*coauthors.union(aliases), self._hidden_before.people)
 
     @cached_property
     def hidden_papers(self) -> frozenset[str]:
@@ -215,7 +237,11 @@ class Access:
         near = self._ever(Authorship).filter(person__in=self._coauthorships().values("person"))
         conflicts = self._ever(Conflict).filter(person_id__in=self.identities)
         papers = near.values_list("paper_id").union(conflicts.values_list("paper_id"))
-        return frozenset(paper for (paper,) in papers)
+        return frozenset(self._hidden_before.papers).union(*papers)
+
+    @cached_property
+    def _hidden_before(self) -> Hidden:
+        return self.conference.hidden.filter(address=self.address).first() or Hidden()
 
     @cached_property
     def _lacks_second_factor(self) -> bool:
@@ -233,3 +259,18 @@ class Access:
     def _ever(self, model: type[Authorship | Assignment | Conflict]) -> QuerySet[Any]:
         """Rows in force now or when the round closed: a later import cannot lift a conflict."""
         return model.objects.among(self.conference.batches, self.conference.batches_at_close)
+
+
+def keep_hidden(conference: Conference, *, also_from: Collection[str] = ()) -> None:
+    """Before authors or conflicts change: what is hidden from someone now stays hidden.
+
+    It is noted for those who see the whole conference. For the thousands of other chairs, who
+    cannot import, the rows at the close suffice.
+    """
+    if not conference.has_opened:
+        return
+    wide = Q(role__in=[*MANAGERS, Role.ANALYST]) | Q(address__in=also_from)
+    for address in set(conference.grants.filter(wide).values_list("address", flat=True)):
+        access = Access.of(address, conference)
+        now = {"people": sorted(access.circle), "papers": sorted(access.hidden_papers)}
+        Hidden.objects.update_or_create(conference=conference, address=address, defaults=now)

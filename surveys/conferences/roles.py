@@ -1,11 +1,12 @@
 """Granting and revoking roles, and staff's declarations of who else they are."""
 
 from collections.abc import Iterable
+from urllib.parse import parse_qs
 
 from django.db import transaction
-from django.db.models import Q
 
 from surveys.conferences.models import AuditEntry, Authorship, Declaration, Grant, Role
+from surveys.conferences.people import as_person
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.signals import roles_granted
 from surveys.errors import OpenRankError
@@ -23,7 +24,7 @@ def grant_roles(access: Access, wanted: Iterable[tuple[str, str]]) -> list[Grant
     new = sorted({(address.lower(), role) for address, role in wanted} - held)
     for address, role in new:
         if role != Role.AWARD_COMMITTEE:
-            access.require_may_give(address)
+            access.require_may_give(address, role)
     grants = Grant.objects.bulk_create(
         Grant(conference=conference, address=address, role=role, granted_by=access.address)
         for address, role in new
@@ -56,9 +57,10 @@ def revoke_role(access: Access, grant: Grant) -> None:
 def declare_identities(access: Access, identities: Iterable[str]) -> None:
     """Link other addresses and platform ids to this user, or none. A link cannot be removed."""
     access.require(Action.VISIT)
-    typed = {name.lower() if "@" in name else name for name in identities}
-    authorships = Authorship.objects.current(access.conference)
-    matches = authorships.filter(Q(author_id__in=typed) | Q(email__in=typed))
+    typed = {as_person(_id_in(name)) for name in identities}
+    # An author whom the platform lists under several addresses is known by only one of them.
+    others = Authorship.objects.current(access.conference).exclude(imported_as=access.address)
+    matches = others.filter(email__in={access.address, *typed})
     linked = typed.union(*matches.values_list("imported_as"), access.declared_identities or ())
     if len(linked) > MAX_IDENTITIES:
         raise OpenRankError(f"One person can link at most {MAX_IDENTITIES} addresses and ids.")
@@ -68,6 +70,11 @@ def declare_identities(access: Access, identities: Iterable[str]) -> None:
         defaults={"identities": sorted(linked)},
     )
     access.audit("identities declared", f"{len(linked)} linked")
+
+
+def _id_in(pasted: str) -> str:
+    """Take the id out of the address of a profile page, such as OpenReview's."""
+    return parse_qs(pasted.partition("?")[2]).get("id", [pasted])[0]
 
 
 def _name(grant: Grant) -> str:

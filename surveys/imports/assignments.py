@@ -31,7 +31,7 @@ def assign_chair(access: Access, address: str, role: str, papers: Collection[str
     require_address(address)
     if role not in CHAIR_ROLES:
         raise OpenRankError(f"Papers are assigned to the roles {' and '.join(CHAIR_ROLES)} only.")
-    access.require_may_give(address)
+    access.require_may_give(address, role)
     typed = _typed(conference)
     new = {(paper, address, role) for paper in _paper_ids(conference, papers)} - typed
     _require_within_limit(len(typed) + len(new))

@@ -7,11 +7,12 @@ the rows of a withdrawn paper, which platforms leave out of their later exports.
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
-from surveys.conferences.batches import canonical_fields, model_of, stored_table
-from surveys.conferences.models import Submission
+from surveys.conferences.batches import canonical_fields, model_of, review_slot, stored_table
+from surveys.conferences.models import Phase, Submission
 from surveys.tables import Table
 
 SUBMITTED, WITHDRAWN = Submission.Status.SUBMITTED.value, Submission.Status.WITHDRAWN.value
+BEFORE_REBUTTAL, AFTER_REBUTTAL = map(review_slot, Phase.values)
 TYPED_ASSIGNMENTS = "assignments.typed"
 
 # What a column that the file lacks is looked up by.
@@ -57,6 +58,8 @@ class Combination:
         for slot, table in incoming.items():
             if slot != "submissions":
                 self.tables[slot] = self._rows_about_papers(slot, table)
+        if BEFORE_REBUTTAL not in incoming and incoming.keys() & {"submissions", AFTER_REBUTTAL}:
+            self._carry_withdrawn_over()
         if self.removed:
             for slot in pointers.keys() - self.tables.keys() - {"authors", TYPED_ASSIGNMENTS}:
                 if old := self.stored(slot):
@@ -64,6 +67,14 @@ class Combination:
 
     def table(self, slot: str) -> Table | None:
         return self.tables[slot] if slot in self.tables else self.stored(slot)
+
+    def _carry_withdrawn_over(self) -> None:
+        """A paper withdrawn in rebuttal keeps its scores, or withdrawing would move the others."""
+        after = self.table(AFTER_REBUTTAL) if self._withdrawn else None
+        if after and (lacking := self._withdrawn.difference(after["paper_id"])):
+            before = self.stored(BEFORE_REBUTTAL) or Table("reviews", {})
+            if kept := before.where(paper in lacking for paper in before["paper_id"]):
+                self.tables[AFTER_REBUTTAL] = _joined(_completed(after, None), kept)
 
     def _submissions(self, incoming: Mapping[str, Table], has_opened: bool) -> Table:
         given, old = incoming["submissions"], self.stored("submissions")

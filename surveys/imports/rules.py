@@ -3,22 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from surveys.accounts.models import User
-from surveys.conferences.batches import pointers_after, review_slot
-from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Phase, Role
-from surveys.conferences.policy import Access, Action
+from surveys.conferences.batches import pointers_after
+from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Role
+from surveys.conferences.policy import Access, Action, Denied
 from surveys.errors import OpenRankError
-from surveys.imports.combining import TYPED_ASSIGNMENTS
+from surveys.imports.combining import BEFORE_REBUTTAL, TYPED_ASSIGNMENTS
 from surveys.imports.comparison import label_of
 from surveys.imports.models import Import
 
 CHAIR_ROLES = (Role.AREA_CHAIR.value, Role.SENIOR_AREA_CHAIR.value)
-BEFORE_REBUTTAL = review_slot(Phase.PRE_REBUTTAL.value)
 
 
 def organizer(address: str, conference: Conference) -> Access:
     """A job acts in the name of whoever asked for it, if they still have the right."""
-    access = Access(User.objects.for_address(address), conference)
+    access = Access.of(address, conference)
     access.require(Action.ORGANIZE)
     return access
 
@@ -55,8 +53,14 @@ def require_no_gain_for_self(access: Access, pointers: Mapping[str, int | None])
     after = pointers_after(conference, pointers)
     chaired, authored, conflicted = _own_rows(access, conference.batches)
     will_chair, will_author, will_conflict = _own_rows(access, after)
-    if will_chair - chaired or will_author != authored or conflicted - will_conflict:
-        access.require_may_give(access.address)
+    gains = [(f"assigns paper {paper} to you", role) for paper, role, _ in will_chair - chaired]
+    gains += [(f"changes whether you wrote paper {p}", "") for (p,) in will_author ^ authored]
+    gains += [(f"lifts your conflict with paper {p}", "") for (p,) in conflicted - will_conflict]
+    for what, role in sorted(gains):
+        try:
+            access.require_may_give(access.address, role)
+        except Denied as denial:
+            raise Denied(f"This {what}. {denial}") from None
 
 
 def _own_rows(access: Access, pointers: dict[str, int]) -> list[set[Any]]:

@@ -7,11 +7,10 @@ from surveys.conferences.batches import write_batches
 from surveys.conferences.models import Conference, Stage
 from surveys.conferences.people import merges_of
 from surveys.errors import OpenRankError
-from surveys.imports.combining import Combination
+from surveys.imports.combining import BEFORE_REBUTTAL, Combination
 from surveys.imports.comparison import Change, compare
 from surveys.imports.models import Import
 from surveys.imports.rules import (
-    BEFORE_REBUTTAL,
     CHAIR_ROLES,
     basis_of,
     require_not_overtaken,

@@ -75,7 +75,7 @@ def note_new_papers(work: Work, round_id: int) -> None:
 def _with_new_papers(round_: Round) -> Iterator[tuple[str, set[str]]]:
     conference = round_.conference
     answered = dict(Response.objects.filter(round=round_).values_list("address", "papers"))
-    live = Submission.objects.current(conference).filter(status=Submission.Status.SUBMITTED)
+    live = Submission.live(conference.batches)
     live_papers = set(live.values_list("paper_id", flat=True))
     papers = defaultdict(set)
     for person, paper in Authorship.objects.current(conference).values_list("person", "paper_id"):

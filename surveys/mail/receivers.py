@@ -7,7 +7,7 @@ from django.urls import reverse
 from surveys.accounts.models import SignInLink
 from surveys.conferences.bulk import delete_rows
 from surveys.conferences.models import Conference, Grant
-from surveys.conferences.signals import deletion_due, roles_granted, tables_changed
+from surveys.conferences.signals import deletion_due, people_merged, roles_granted, tables_changed
 from surveys.jobs.scheduler import tick
 from surveys.mail import follow_ups, notices
 from surveys.mail.delivery import next_message
@@ -32,6 +32,11 @@ def invite_new_staff(conference: Conference, grants: list[Grant], **_: Any) -> N
 def ask_to_place_new_papers(conference: Conference, slots: set[str], **_: Any) -> None:
     if "authors" in slots:
         follow_ups.look_for_new_papers(conference)
+
+
+@receiver(people_merged)
+def ask_to_place_merged_papers(conference: Conference, **_: Any) -> None:
+    follow_ups.look_for_new_papers(conference)
 
 
 @receiver(tick)

@@ -18,8 +18,10 @@ LONGEST_QUESTION = 500
 LONGEST_LABEL = 100
 
 
-def questions_are_fixed(round_: Round) -> bool:
-    return round_.pk is not None and round_.responses.exists()
+def questions_are_fixed(access: Access, round_: Round) -> bool:
+    """For an organizer with co-authors they are fixed from the opening, lest it tell on one."""
+    has_coauthors = access.circle != access.identities
+    return round_.opened_at is not None and (has_coauthors or round_.responses.exists())
 
 
 def save_question(
@@ -76,8 +78,10 @@ def move_question_up(access: Access, number: int, key: str) -> None:
 def _changing(access: Access, number: int) -> Iterator[tuple[Round, list[Question]]]:
     with transaction.atomic():
         round_ = locked_round(access, number)
-        if questions_are_fixed(round_):
-            raise OpenRankError("An author has responded, so the questions can no longer change.")
+        if questions_are_fixed(access, round_):
+            raise OpenRankError(
+                "Authors may have responded, so the questions can no longer change."
+            )
         questions = round_.questions
         yield round_, questions
         round_.edited_questions = [asdict(question) for question in questions]

@@ -1,7 +1,7 @@
 """Responses whose author is now listed under another address, after a merge or an import.
 
 Organizers control both, so neither may show a response to the new address or let that address
-replace it. The response stays where it is, and of one person's responses the first given counts.
+replace it. The response stays where it is, and of one person's rankings the first given counts.
 Only the old address can hand it over. The original is kept, so that undo can bring it back.
 """
 
@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 
 from surveys.conferences.models import Author, Authorship, Conference
+from surveys.conferences.people import merges_of
 from surveys.errors import OpenRankError
 from surveys.rounds.models import Response, Round, new_version
 from surveys.rounds.participants import Participant
@@ -55,6 +56,8 @@ def _delete_copies(original: Response) -> None:
     )
     for copy in copies:
         _delete_copies(copy)
+        if Response.with_moved.filter(pk=copy.pk, left_research=True).exists():
+            Response.with_moved.filter(pk=original.pk).update(left_research=True)
         copy.delete()
 
 
@@ -68,7 +71,8 @@ def settle_people(round_: Round) -> None:
     successors = _successors(round_.conference, strays)
     involved = responses.filter(address__in={*successors, *successors.values()})
     counted = set()
-    for pk, address in involved.order_by("created_at", "pk").values_list("pk", "address"):
+    in_order = involved.order_by("created_at", "pk").values_list("pk", "address", "tiers")
+    for pk, address, _ in sorted(in_order, key=lambda row: not row[2]):
         person = successors.get(address, address)
         responses.filter(pk=pk).update(person_at_close=person, is_set_aside=person in counted)
         counted.add(person)
@@ -82,7 +86,7 @@ def _successors(conference: Conference, strays: Sequence[Response]) -> dict[str,
     """Say who each address, no longer listed, has become: by merge, platform id or else name."""
     if not strays:
         return {}
-    merged = dict(conference.merges.values_list("alias", "person"))
+    merged = merges_of(conference)
     papers = {paper for response in strays for paper in response.papers}
     listed = defaultdict(list)
     for row in Authorship.objects.current(conference).filter(paper_id__in=papers).order_by("pk"):

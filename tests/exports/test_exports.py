@@ -20,7 +20,9 @@ from scoring.exports.pseudonyms import pseudonymize
 from scoring.exports.source import Exclusions, source_tables
 from surveys.conferences.deletion import start_due_deletions
 from surveys.conferences.models import Conference
+from surveys.conferences.people import merge_people
 from surveys.conferences.policy import Denied
+from surveys.conferences.roles import declare_identities
 from surveys.jobs.models import FilePart
 from surveys.rounds.models import Response
 from surveys.tables import read_folder
@@ -89,16 +91,42 @@ def test_an_export_leaves_out_the_analysts_circle_and_shows_no_gap_where_it_stoo
     assert set(tables["reviews"]["paper_id"]) == {"c1", "c2", "d1", "d2"}
 
 
-def test_leaving_the_research_data_withdraws_built_exports_and_stays_out_of_new_ones(small):
+def test_leaving_the_research_data_withdraws_built_rows_and_looks_like_never_responding(small):
     analyst = make_staff(small, "analyst")
-    export = built(analyst, "report")
+    export = built(analyst, "coarsened")
+    release_export(make_staff(small, "pc"), export)
 
     Response.objects.filter(address=DEE).update(left_research=True)
 
     with pytest.raises(Denied, match="Request it again"):
         export_file(analyst, export)
     tables = source_tables(analyst, Exclusions.of(analyst))
-    assert not any(DEE in each["author_id"] for each in tables.values())
+    assert [name for name, each in tables.items() if DEE in each["author_id"]] == ["authorships"]
+
+
+def test_a_second_report_on_other_people_needs_release_since_the_two_could_be_compared(small):
+    analyst = make_staff(small, "analyst")
+    first = built(analyst, "report")
+    declare_identities(analyst, [DEE])
+
+    for _ in range(2):
+        second = built(analyst, "report")
+        with pytest.raises(Denied, match="must release"):
+            export_file(analyst, second)
+
+    release_export(make_staff(small, "pc"), second)
+    assert export_file(analyst, first) != export_file(analyst, second)
+
+
+def test_a_merge_after_the_close_leaves_one_person_with_their_ranking_and_their_papers(small):
+    merge_people(make_staff(small, "organizer"), DEE, "new@example.org")
+    analyst = make_staff(small, "analyst")
+
+    tables = source_tables(analyst, Exclusions.of(analyst))
+
+    ranked = set(tables["rankings"].rows("author_id", "paper_id"))
+    assert ("new@example.org", "d1") in ranked
+    assert ranked <= set(tables["authorships"].rows("author_id", "paper_id"))
 
 
 def test_rows_need_release_by_a_second_person_and_go_only_to_the_requester(small):

@@ -141,9 +141,12 @@ def test_a_merge_joins_identities_from_either_side_and_through_a_third(policy):
 
 def test_a_merged_address_is_oneself_even_if_it_is_on_no_paper_now(policy):
     conference = closed_conference()
+    load_papers(conference, {"other": [FAR]})
+    conference.batches_at_close = {}
     merge(conference, "former@x.org", ME)
 
     assert standing(policy, conference, "pc", address=ME).is_self("former@x.org")
+    assert standing(policy, conference, "pc", address="former@x.org").is_self(ME)
 
 
 def test_an_analyst_needs_no_assignment_but_keeps_their_conflicts(policy):
@@ -156,18 +159,64 @@ def test_an_analyst_needs_no_assignment_but_keeps_their_conflicts(policy):
 
 
 def test_a_conflict_counts_under_the_address_or_any_platform_id(policy):
-    conference = closed_conference()
     authors = [{"paper_id": "mine", "author_id": "~Me2", "email": "c@x.org", "position": 1}]
     authors.append({"paper_id": "fars", "author_id": "~Other1", "email": FAR, "position": 1})
-    load(conference, table("authorships", *authors))
-    assign(conference, ("fars", "~Me1", "reviewer", "c@x.org"), ("fars", "~Other2", "ac", FAR))
-    make_staff(conference, "pc", address="c@x.org")
 
     for person_id in ("c@x.org", "~Me1", "~Me2", "~Other1", "~Other2"):
+        conference = closed_conference()
+        load(conference, table("authorships", *authors))
+        assign(conference, ("fars", "~Me1", "reviewer", "c@x.org"), ("fars", "~Other2", "ac", FAR))
         load(conference, table("conflicts", {"paper_id": "aliased", "person_id": person_id}))
-        chair = policy.Access(make_user("c@x.org"), conference)
+        chair = standing(policy, conference, "pc", address="c@x.org")
 
         assert ("aliased" in seen(policy, chair)) == ("Other" in person_id)
+
+
+def test_a_platform_id_joins_a_chairs_address_to_the_one_they_submit_under(policy):
+    conference = make_conference()
+    load_papers(conference, PAPERS)
+    authors = [{"paper_id": "mine", "author_id": "~Me1", "email": ALIAS, "position": 1}]
+    authors.append({"paper_id": "fars", "author_id": "~Far1", "email": FAR, "position": 1})
+    load(conference, table("authorships", *authors))
+    assign(conference, ("fars", "~Me1", "sac", ME))
+
+    assert standing(policy, conference, "pc", address=ME).hidden_papers == {"mine"}
+
+
+def test_the_circle_holds_every_address_of_a_coauthor_and_nobody_elses(policy):
+    conference = closed_conference()
+    merge(conference, ALIAS, FRIEND)
+    merge(conference, "former@x.org", FAR)
+
+    assert standing(policy, conference, "organizer", address=ME).circle == {ME, FRIEND, ALIAS}
+
+
+def test_what_was_hidden_once_the_round_had_opened_stays_hidden(policy):
+    cases = [("setup", "organizer", ()), ("ranking", "sac", ()), ("ranking", "sac", [ME])]
+    cases += [("ranking", role, ()) for role in ("organizer", "pc", "analyst")]
+    kept = []
+    for stage, role, also_from in cases:
+        conference = make_conference()
+        load_papers(conference, PAPERS)
+        user, other = make_staff(conference, role, address=ME).user, make_staff(conference, "pc")
+        conference.stage = stage
+        policy.keep_hidden(conference, also_from=also_from)
+
+        conference.batches = {}
+
+        access = policy.Access(user, conference)
+        kept.append(access.hidden_papers == {"mine", "friends"} and FRIEND in access.circle)
+        assert not policy.Access(other.user, conference).hidden_papers
+    assert kept == [False, False, True, True, True, True]
+
+
+def test_a_program_chair_may_take_on_papers_since_they_see_them_all_already(policy):
+    conference = closed_conference()
+    chair, organizer = (standing(policy, conference, role) for role in ("pc", "organizer"))
+
+    assert allows(chair.require_may_give, chair.address, "sac")
+    assert not allows(chair.require_may_give, chair.address, "analyst")
+    assert not allows(organizer.require_may_give, organizer.address, "sac")
 
 
 def test_an_import_after_the_close_lifts_no_conflict(policy):

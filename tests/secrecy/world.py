@@ -142,6 +142,7 @@ class World:
         self.parameters["export_id"] = Export.objects.create(
             conference=self.conference,
             kind="full",
+            needs_release=True,
             requested_by=analyst.address,
             archive=file,
             report=file,

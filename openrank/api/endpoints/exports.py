@@ -66,12 +66,12 @@ class Releases(Endpoint):
     @operation("list_exports_to_release", query=PageQuery, returns=pages_of(ReleaseSerializer))
     def get(self, page: int) -> Any:
         """Everyone's built row-level exports, released or not."""
-        return paged(operations.row_exports(self.access), page)
+        return paged(operations.releasable_exports(self.access), page)
 
 
 class Release(Endpoint):
     @operation("release_export", returns=ReleaseSerializer)
     def post(self, export_id: int) -> Export:
-        export = get_object_or_404(operations.row_exports(self.access), pk=export_id)
+        export = get_object_or_404(operations.releasable_exports(self.access), pk=export_id)
         operations.release_export(self.access, export)
         return export

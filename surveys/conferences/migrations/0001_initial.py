@@ -192,7 +192,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["batch", "person"], name="author_person"),
                     models.Index(
                         condition=models.Q(("has_namesake", True)),
-                        fields=["batch", "name_key"],
+                        fields=["batch", "name_key", "person", "name", "paper_count"],
                         name="author_namesake",
                     ),
                     models.Index(
@@ -233,8 +233,12 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["batch", "paper_id"], name="assignment_paper"),
-                    models.Index(fields=["batch", "person", "role"], name="assignment_person"),
-                    models.Index(fields=["batch", "role"], name="assignment_role"),
+                    models.Index(fields=["batch", "person"], name="assignment_person"),
+                    models.Index(
+                        condition=models.Q(("role", "reviewer"), _negated=True),
+                        fields=["batch", "paper_id", "role", "imported_as", "name"],
+                        name="assignment_of_chair",
+                    ),
                 ],
             },
         ),
@@ -320,7 +324,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-                "indexes": [models.Index(fields=["batch", "paper_id"], name="decision_paper")],
+                "indexes": [
+                    models.Index(fields=["batch", "paper_id"], name="decision_paper"),
+                    models.Index(fields=["batch", "decision", "accepted"], name="decision_label"),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -551,7 +558,14 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-                "indexes": [models.Index(fields=["batch", "paper_id"], name="submission_paper")],
+                "indexes": [
+                    models.Index(fields=["batch", "paper_id"], name="submission_paper"),
+                    models.Index(
+                        condition=models.Q(("status", "submitted"), _negated=True),
+                        fields=["batch", "paper_id"],
+                        name="submission_gone",
+                    ),
+                ],
             },
         ),
     ]

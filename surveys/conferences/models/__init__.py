@@ -13,7 +13,7 @@ from surveys.conferences.models.records import (
     ReviewerRanking,
     Submission,
 )
-from surveys.conferences.models.staff import AuditEntry, Declaration, Grant, Role
+from surveys.conferences.models.staff import AuditEntry, Declaration, Grant, Hidden, Role
 
 __all__ = [
     "Assignment",
@@ -26,6 +26,7 @@ __all__ = [
     "Decision",
     "Declaration",
     "Grant",
+    "Hidden",
     "Merge",
     "Mode",
     "Phase",

@@ -79,6 +79,21 @@ class Submission(PaperRecord):
     track = models.TextField()
     status = models.TextField(choices=Status, default=Status.SUBMITTED)
 
+    class Meta:
+        indexes = [
+            *PaperRecord.Meta.indexes,
+            models.Index(
+                fields=["batch", "paper_id"],
+                name="submission_gone",
+                condition=~models.Q(status="submitted"),
+            ),
+        ]
+
+    @classmethod
+    def live(cls, pointers: dict[str, int]) -> "models.QuerySet[Submission]":
+        """Return those that are neither withdrawn nor desk-rejected."""
+        return cls.objects.among(pointers).filter(status=cls.Status.SUBMITTED)
+
     @property
     def label(self) -> str:
         return self.paper_id if self.number is None else str(self.number)
@@ -88,6 +103,12 @@ class Authorship(PersonRecord):
     table = "authorships"
     author_id = models.TextField()
     position = models.IntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            *PersonRecord.Meta.indexes,
+            models.Index(fields=["batch", "author_id"], name="authorship_author_id"),
+        ]
 
 
 class Author(Record):
@@ -105,7 +126,8 @@ class Author(Record):
         indexes = [
             models.Index(fields=["batch", "person"], name="author_person"),
             models.Index(
-                fields=["batch", "name_key"],
+                # With all that the list searches and sorts by, so that it need not read the table.
+                fields=["batch", "name_key", "person", "name", "paper_count"],
                 name="author_namesake",
                 condition=models.Q(has_namesake=True),
             ),
@@ -138,6 +160,12 @@ class Decision(PaperRecord):
     decision = models.TextField()
     accepted = models.BooleanField(null=True)
 
+    class Meta:
+        indexes = [
+            *PaperRecord.Meta.indexes,
+            models.Index(fields=["batch", "decision", "accepted"], name="decision_label"),
+        ]
+
 
 class Assignment(PersonRecord):
     table = "assignments"
@@ -146,10 +174,12 @@ class Assignment(PersonRecord):
 
     class Meta:
         indexes = [
-            models.Index(fields=["batch", "paper_id"], name="assignment_paper"),
-            # With the role, or SQLite finds a chair's papers by the index of roles.
-            models.Index(fields=["batch", "person", "role"], name="assignment_person"),
-            models.Index(fields=["batch", "role"], name="assignment_role"),
+            *PersonRecord.Meta.indexes,
+            models.Index(
+                fields=["batch", "paper_id", "role", "imported_as", "name"],
+                name="assignment_of_chair",
+                condition=~models.Q(role="reviewer"),
+            ),
         ]
 
 

@@ -41,6 +41,18 @@ class Declaration(models.Model):
         ]
 
 
+class Hidden(models.Model):
+    """What has been hidden from one member of staff since the round opened. It only ever grows."""
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="hidden")
+    address = models.EmailField()
+    people = models.JSONField(default=list)
+    papers = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conference", "address"], name="one_hidden")]
+
+
 def refuse_change(*args: Any, **kwargs: Any) -> NoReturn:
     raise TypeError("The audit log cannot be changed.")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 
 from surveys.accounts.links import absolute_url
 from surveys.conferences.models import Conference, Stage
@@ -41,7 +42,7 @@ class Preview:
 
 
 def survey_address(conference: Conference) -> str:
-    return absolute_url(f"/c/{conference.slug}/")
+    return absolute_url(reverse("public_page", args=[conference.slug]))
 
 
 def usual_wording(conference: Conference) -> dict[str, str]:

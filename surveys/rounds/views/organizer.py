@@ -110,7 +110,7 @@ def questions(request: HttpRequest, access: Access, number: int) -> HttpResponse
     context = {
         "title": f"Questions of the {round_.name}",
         "round": round_,
-        "are_fixed": editing.questions_are_fixed(round_),
+        "are_fixed": editing.questions_are_fixed(access, round_),
         "questions": [
             (each, Kind(each.kind).label, Audience(each.audience).label)
             for each in round_.questions
