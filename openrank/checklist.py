@@ -33,7 +33,7 @@ class Tool:
 TOOLS = [
     (
         "Oversight",
-        "Papers whose isotonic score disagrees with the area chair’s recommendation.",
+        "Papers whose isotonic score disagrees with the area chair's recommendation.",
         "oversight",
         Action.SEE_SCORES,
     ),
@@ -129,9 +129,9 @@ def checklist(access: Access) -> list[Step]:
         ),
         Step(
             "Import reviews after rebuttal, and recommendations",
-            "Oversight compares the latest scores with the area chairs’ recommendations."
+            "Oversight compares the latest scores with the area chairs' recommendations."
             if conference.advises_committee
-            else "The report compares both phases, and the area chairs’ recommendations.",
+            else "The report compares both phases, and the area chairs' recommendations.",
             review_slot(Phase.POST_REBUTTAL) in loaded,
             link("imports", when=is_closed),
             is_optional=True,

@@ -77,7 +77,7 @@ def test_an_organizer_merges_assigns_and_undoes_on_accessible_pages(site, organi
     follow("link", "Cannot be reached", "Give an address")
     page.get_by_label("Email address").fill("cy@example.org")
     follow("button", "Save the address")
-    follow("link", "Imports", "Chairs’ papers", "Assign papers to a chair")
+    follow("link", "Imports", "Chairs' papers", "Assign papers to a chair")
     page.get_by_label("The chair's email address").fill("ana@example.org")
     page.get_by_label("Papers").fill("1, p2")
     follow("button", "Assign the papers")
