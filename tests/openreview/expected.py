@@ -44,7 +44,9 @@ def papers_in(tables, phase=None):
                 "area_chairs": [email for role, email in chairs if role == "ac"],
                 "senior_area_chairs": [email for role, email in chairs if role == "sac"],
                 "note_id": paper,
-                "reviews": {row[1]: row[2:] for row in reviews if row[0] == phase},
+                "reviews": {
+                    row[1].removeprefix(f"{paper}/"): row[2:] for row in reviews if row[0] == phase
+                },
             }
         )
     return sorted(papers, key=lambda paper: paper["number"])

@@ -72,7 +72,7 @@ def test_deleted_unscored_and_foreign_reviews_do_not_count(service):
     for number, form in ((11, "Official_Review"), (1, "Ethics_Official_Review")):
         forum(service, FIRST).append(reply(form, FIRST, number, form, "Reviewer_x", 1, rating=1))
 
-    assert rows("reviews", "reviewer_id", "score", paper=FIRST) == [("Reviewer_t5Ye", 8)]
+    assert rows("reviews", "reviewer_id", "score", paper=FIRST) == [(f"{FIRST}/Reviewer_t5Ye", 8)]
 
 
 def test_a_bare_word_is_asked_about_and_zero_is_a_score(service):

@@ -35,7 +35,9 @@ def review_rows(saved: Saved, interview: Interview) -> Iterator[tuple[object, ..
             if (score := number(review.fields.get(field), "score")) is not None:
                 confidence = number(review.fields.get(confidence_field or ""), "confidence")
                 rebuttal = (review.words, review.replies) if is_discussed else (None, None)
-                yield paper.id, review.id, score, confidence, phase, review.reviewer, *rebuttal
+                # An alias holds for one paper. On another, the same one is someone else.
+                reviewer = f"{paper.id}/{review.reviewer}"
+                yield paper.id, review.id, score, confidence, phase, reviewer, *rebuttal
 
     if earlier := list(_before_rebuttal(saved)):
         # A field that a revision form added, such as final_rating, did not exist then.
