@@ -51,7 +51,11 @@ class Study:
             raise UnavailableError(f"To see this, import {name}.csv{wanted}.")
         for column in columns:
             if all(value is None for value in table[column]):
-                raise UnavailableError(f"To see this, import the column {column} in {name}.csv.")
+                raise UnavailableError(
+                    f"This needs {column}, which no row of responses.csv has."
+                    if name == "responses"  # These come from authors, and cannot be imported.
+                    else f"To see this, import the column {column} in {name}.csv."
+                )
         return table
 
     def require_rankings(self) -> None:

@@ -31,7 +31,7 @@ BACKWARD_P = 0.99
 
 def headline(study: Study) -> str:
     if study.verdict.answer == "too_few":
-        return "There are too few to tell whether the rankings carried information."
+        return "The rankings are too few to tell whether they carried information."
     if _ran_backward(study.verdict):
         return "The rankings ran against the reviews."
     if study.verdict.answer == "no_evidence":
