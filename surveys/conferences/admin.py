@@ -20,8 +20,14 @@ FEW_MATCHES = 500
 
 class PlainChangeList(ChangeList):
     def _get_deterministic_ordering(self, ordering: list[Any]) -> list[Any]:
-        # Django would append "-pk", which stops an index from serving the order.
-        return [*ordering, "-pk" if ordering and str(ordering[0]).startswith("-") else "pk"]
+        # Django would append "-pk", so that no index serves the order and every tie is sorted in.
+        return [*ordering, "pk"]
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if self.page_num > 1:  # Skip keys only: PostgreSQL works out every column of skipped rows.
+            keys = list(self.result_list.values_list("pk", flat=True))
+            self.result_list = self.queryset.filter(pk__in=keys)
 
 
 class RecordList(admin.ModelAdmin):
