@@ -8,6 +8,8 @@ from django.db import connection
 
 from benchmarks.everything.costs import Case, Cost
 
+WRITES = ("INSERT", "UPDATE", "DELETE", "VACUUM")
+
 
 @contextmanager
 def watched(case: Case) -> Iterator[Cost]:
@@ -19,13 +21,16 @@ def watched(case: Case) -> Iterator[Cost]:
         transactions.append(case.clock() - began)
         began = None
 
-    def count(execute: Callable[..., Any], *arguments: Any) -> Any:
+    def count(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
         nonlocal queries, began
-        queries += 1
+        queries, start = queries + 1, case.clock()
         if connection.in_atomic_block and began is None:
-            began = case.clock()
+            began = start
             connection.on_commit(committed)
-        return execute(*arguments)
+        result = execute(sql, *arguments)
+        if sql.startswith(WRITES):  # Outside a transaction, it is one by itself.
+            transactions.append(case.clock() - start)
+        return result
 
     with case.timed() as cost, connection.execute_wrapper(count):
         yield cost
