@@ -149,6 +149,8 @@ def _as_text(value: Any) -> str:
 def _load(archive: zipfile.ZipFile, registry: Apps) -> None:
     restored = _stored_models(registry)
     with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":  # In the usual 2 MB, index pages are written many times.
+            cursor.execute("PRAGMA cache_size=-100000")
         for model in restored:  # A server that has merely run has left a heartbeat and the like.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         for model in restored:

@@ -48,6 +48,7 @@ def build(work: Work, export: Export, access: Access, exclusions: Exclusions) ->
             {q.column: q.text for round_ in conference.rounds.all() for q in round_.questions},
             coarsened=export.kind == Export.Kind.COARSENED,
         )
+        del written, scores  # The analysis needs their memory.
 
     results = evaluate(tables, progress=lambda done, title: work.report(0.25 + 0.65 * done, title))
     work.report(0.9, "Writing the files")
