@@ -125,6 +125,11 @@ def assign(cast: Cast) -> None:
     assign_chair(cast.organizer, "typed@example.org", "ac", numbers)
 
 
+def publish(cast: Cast) -> None:
+    plan = plan_in_force(cast.conference)
+    publish_plan(cast.pc, plan.version if plan else 0)
+
+
 def nominate_one(cast: Cast) -> None:
     live = Submission.objects.current(cast.conference).filter(status="submitted")
     accepted = Decision.objects.current(cast.conference).filter(accepted=True)
@@ -178,7 +183,7 @@ STAGES: dict[str, dict[str, Step]] = {
         "set the acceptance line": lambda c: set_line(c.pc, percent=30),
         "draft the plan": lambda c: draft_plan(c.pc),
         "draft it to a budget": lambda c: draft_plan(c.pc, budget=c.case.simulation["papers"] // 3),
-        "publish the plan": lambda c: publish_plan(c.pc, plan_in_force(c.conference).version),
+        "publish the plan": publish,
         **importing("decisions"),
         "undo an import": lambda c: undo_import(c.organizer, c.latest_import()),
         "(upload again)": partial(upload, "decisions"),
