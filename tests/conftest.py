@@ -1,6 +1,7 @@
 import os
 import shutil
 import threading
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest
@@ -97,3 +98,16 @@ def new_page(chromium):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def still_clock(monkeypatch):
+    """Stop Django's clock, so that two runs can be compared to the letter."""
+    moment = datetime.now(UTC)
+
+    class Still(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return moment
+
+    monkeypatch.setattr("django.utils.timezone.datetime", Still)

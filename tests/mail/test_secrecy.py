@@ -60,6 +60,7 @@ def story(organizer, round_, act):
 
 
 @pytest.mark.parametrize("reply_to_coauthor", [None, "550 Gone", "450 Later"])
+@pytest.mark.usefixtures("still_clock")
 def test_nothing_shows_whether_a_coauthor_responded(round_, organizer, fussy, reply_to_coauthor):
     invite(organizer)
     if reply_to_coauthor:

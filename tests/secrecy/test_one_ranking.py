@@ -1,7 +1,6 @@
 """Two worlds that differ in one author's ranking look the same to all who must not know it."""
 
 import re
-from datetime import UTC, datetime
 
 import pytest
 from django.apps import apps
@@ -23,18 +22,6 @@ RANDOM = re.compile(
 BAND = re.compile(r'data-label="(Band|Reviewers to add)">[^<]*|"(band|extra\w*)":[^,}]*')
 # These hold a visitor's own random secrets, or the same for everyone.
 ABOUT_ONESELF = {"api_token_owntoken", "author_tokens", "staff_tokens", "api_schema"}
-
-
-@pytest.fixture
-def still_clock(monkeypatch):
-    moment = datetime.now(UTC)
-
-    class Still(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return moment
-
-    monkeypatch.setattr("django.utils.timezone.datetime", Still)
 
 
 def everything_seen(tiers, confidence, caplog):
