@@ -31,7 +31,9 @@ class Assignments(RecordList):
 
     def rows(self) -> QuerySet[Any]:
         chairs = Assignment.objects.current(self.access.conference).exclude(role="reviewer")
-        return chairs.only("batch", "paper_id", "role", "imported_as")  # All in one index.
+        # One index holds these columns, and has ties in this order.
+        shown = chairs.only("batch", "paper_id", "role", "imported_as")
+        return shown.order_by("role", "imported_as", "name")
 
     @admin.display(ordering="imported_as")
     def chair(self, row: Assignment) -> str:

@@ -62,7 +62,8 @@ class Namesakes(Authors):
     ordering = ("name_key",)
 
     def rows(self) -> QuerySet[Any]:
-        return super().rows().filter(has_namesake=True)
+        ties = ("person", "name", "paper_count")  # As the index has them.
+        return super().rows().filter(has_namesake=True).order_by(*ties)
 
 
 class Merges(RecordList):
