@@ -57,7 +57,7 @@ def fit_plackett_luce(rankings: Rankings) -> PlackettLuce:
     are not compared.
     """
     if (rankings.lengths * (rankings.lengths - 1) // 2).sum() > MOST_PAIRS:
-        raise ScoringError(
+        raise ConvergenceError(
             f"Reviewers' rankings hold over {MOST_PAIRS:,} pairs of papers, the longest having "
             f"{rankings.lengths.max():,} papers. Check that each id stands for one reviewer."
         )

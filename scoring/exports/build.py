@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Mapping
 from random import SystemRandom
 
+from django.conf import settings
+
 from scoring.analysis.evaluation import evaluate
 from scoring.exports.coarsening import coarsen
 from scoring.exports.dictionary import data_package
@@ -23,7 +25,9 @@ from surveys.jobs.work import Work
 from surveys.rounds.tables import paper_columns
 from surveys.tables import Table, Tables, read_folder, replace_files, spreadsheet_csv
 
-ANONYMOUS_TITLE = "An anonymized conference"
+ANONYMOUS_TITLE = "An anonymized conference" + (
+    " (a demo: the rankings may be simulated)" if settings.IS_DEMO else ""
+)
 
 
 def build(work: Work, export: Export, access: Access, exclusions: Exclusions) -> None:

@@ -18,7 +18,7 @@ class ScoringError(OpenRankError, ValueError):
 
 
 class ConvergenceError(OpenRankError):
-    """An iterative fit did not settle, so it has no result."""
+    """An iterative fit did not settle or is too large to try. Other results do not suffer."""
 
 
 def finite(values: ArrayLike, what: str) -> Floats:

@@ -8,7 +8,7 @@ from scoring.analysis import plackett_luce
 from scoring.analysis.inputs import prepare, reviewer_rankings
 from scoring.analysis.plackett_luce import JUMP_RATE, fit_plackett_luce
 from scoring.analysis.simulation import Simulation, simulate
-from scoring.mechanism import ConvergenceError, Rankings, ScoringError
+from scoring.mechanism import ConvergenceError, Rankings
 
 
 def fit(papers, *orders):
@@ -91,5 +91,5 @@ def test_a_fit_that_does_not_converge_says_so(monkeypatch):
 
 
 def test_an_impossibly_long_ranking_is_refused():
-    with pytest.raises(ScoringError, match="5,000 papers"):
+    with pytest.raises(ConvergenceError, match="5,000 papers"):
         fit(5000, range(5000))
