@@ -30,7 +30,7 @@ def ranking(page, site):
     page.mouse.move(*centre(card(page, papers[4]).locator(".grip")))
     page.mouse.down()
     x, y = centre(page.locator("#next-slot"))
-    page.mouse.move(x + 150, y + 12, steps=5)
+    page.mouse.move(x + 20, y + 12, steps=5)
     page.evaluate("scrollBy(0, -130)")
     box = page.locator("#board").bounding_box()
     clip = {"x": box["x"] - 44, "y": box["y"] - 104, "width": 760, "height": box["height"] + 104}

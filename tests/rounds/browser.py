@@ -13,7 +13,10 @@ def board(page):
 
 def drag(page, number, *, onto=None, above=None, touch=False):
     """Drag a paper onto another (a tie), above a ranked one or, by default, to the next rank."""
+    card(page, number).wait_for()
+    page.wait_for_load_state()  # Until then the script or its styles can still move things.
     page.locator("#board").evaluate("board => board.scrollIntoView()")
+    before = board(page)
     target = card(page, onto or above) if onto or above else page.locator("#next-slot")
     start, end = centre(card(page, number).locator(".grip")), centre(target)
     if above:
@@ -24,6 +27,7 @@ def drag(page, number, *, onto=None, above=None, touch=False):
     pointer.move((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
     pointer.move(*end)
     pointer.up()
+    assert board(page) != before, f"Dragging {number} from {start} to {end} moved nothing."
 
 
 def centre(locator):
