@@ -61,11 +61,11 @@ def _decided_conference(name: str, tables: Tables, cast: Cast) -> None:
         answer_round(_round(conference, Round.SECOND, opened=-15, deadline=-1), tables)
     advance(conference, Stage.REVIEW)
     _run_jobs()
-    chair = _access(conference, cast["pc"])
+    chair = Access.of(cast["pc"], conference)
     with suppress(OpenRankError):  # The files may have no rankings, or no scores before rebuttal.
         publish_plan(chair, draft_plan(chair))
     advance(conference, Stage.DECIDED)
-    analyst = _access(conference, cast["analyst"])
+    analyst = Access.of(cast["analyst"], conference)
     request_export(analyst, Export.Kind.REPORT)
     rows = request_export(analyst, Export.Kind.COARSENED)
     _run_jobs()
@@ -138,10 +138,6 @@ def _round(conference: Conference, number: int, *, opened: int, deadline: int) -
         opened_at=today + timedelta(days=opened),
         deadline=today + timedelta(days=deadline),
     )
-
-
-def _access(conference: Conference, address: str) -> Access:
-    return Access(User.objects.for_address(address), conference)
 
 
 def _run_jobs() -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from django.db import models
 
 from surveys.conferences.authors import author_columns, people_of
-from surveys.conferences.bulk import ROWS_PER_TRANSACTION, delete_rows, insert_rows, read_columns
+from surveys.conferences.bulk import delete_rows, insert_rows, read_columns
 from surveys.conferences.models import (
     Assignment,
     Author,
@@ -33,22 +33,6 @@ from surveys.conferences.people import merges_of
 from surveys.conferences.policy import keep_hidden
 from surveys.conferences.signals import tables_changed
 from surveys.tables import Table, Tables
-
-__all__ = [
-    "MODELS",
-    "ROWS_PER_TRANSACTION",
-    "by_slot",
-    "canonical_fields",
-    "delete_batches",
-    "delete_rows",
-    "insert_rows",
-    "model_of",
-    "pointers_after",
-    "review_slot",
-    "stored_table",
-    "switch_batches",
-    "write_batches",
-]
 
 MODELS: dict[str, type[Record]] = {
     model.table: model

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
-from surveys.conferences.batches import insert_rows
+from surveys.conferences.bulk import insert_rows
 from surveys.conferences.models import Conference, Mode
 from surveys.rounds.models import Arm, Draw, Response, Round
 from surveys.rounds.participants import Participant, eligible_authors

@@ -3,7 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
-from surveys.conferences.batches import delete_rows
+from surveys.conferences.bulk import delete_rows
 from surveys.conferences.models import Conference, Stage
 from surveys.conferences.signals import (
     deletion_due,

@@ -7,7 +7,6 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from surveys.accounts.guards import View, declare, for_authors
@@ -100,7 +99,6 @@ def _submit(request: HttpRequest, participant: Participant) -> HttpResponseBase:
     return JsonResponse({"next": confirmation}) if _wants_json(request) else redirect(confirmation)
 
 
-@gzip_page
 def _show(
     request: HttpRequest, standing: Standing, sheet: Sheet, error: OpenRankError | None = None
 ) -> HttpResponse:
