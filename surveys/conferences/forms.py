@@ -28,6 +28,26 @@ class WordList(forms.CharField):
         return re.findall(r"[^\s,;<>]+", super().clean(value))
 
 
+class AddressList(forms.CharField):
+    """Addresses as people paste them, also from a mail's header: `Lovelace, Ada <ada@x.org>`."""
+
+    widget = WordList.widget
+
+    def clean(self, value: Any) -> list[str]:
+        addresses = []
+        for line in re.split("[\n;]", super().clean(value)):
+            words = re.findall(r"<[^<>]*>|[^\s,<>]+", line)
+            if "<" in line:
+                words = [word for word in words if "@" in word or "<" in word]
+            addresses += [word.strip("<>\"' ") for word in words]
+        for address in addresses:
+            try:
+                validate_email(address)
+            except forms.ValidationError:
+                raise forms.ValidationError(f'"{address}" is not an email address.') from None
+        return addresses
+
+
 class WebAddress(forms.URLField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(assume_scheme="https", **kwargs)
@@ -70,20 +90,12 @@ class NewConferenceForm(SettingsForm):
 
 
 class GrantForm(forms.Form):
-    addresses = WordList(
+    addresses = AddressList(
         label="Email addresses", max_length=100_000, help_text="Each gets an invitation by mail."
     )
     role = forms.ChoiceField(
         choices=[("", "Choose a role"), *((role, role.label.capitalize()) for role in Role)]
     )
-
-    def clean_addresses(self) -> list[str]:
-        for address in self.cleaned_data["addresses"]:
-            try:
-                validate_email(address)
-            except forms.ValidationError:
-                raise forms.ValidationError(f'"{address}" is not an email address.') from None
-        return self.cleaned_data["addresses"]
 
 
 class IdentitiesForm(forms.Form):

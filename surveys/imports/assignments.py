@@ -6,6 +6,7 @@ from django.db import transaction
 
 from surveys.conferences.batches import switch_batches, write_batches
 from surveys.conferences.models import Assignment, Conference, Role, Submission
+from surveys.conferences.paper_lists import find_papers
 from surveys.conferences.people import as_person, require_address
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.roles import grant_roles
@@ -19,11 +20,12 @@ from surveys.tables.problems import quoted
 
 MAX_TYPED = 10_000  # They are rewritten in one transaction. More belong in a file.
 COLUMNS = ("paper_id", "person_id", "role")
+Seat = tuple[str, str, str]
 
 
 @transaction.atomic
 def assign_chair(access: Access, address: str, role: str, papers: Collection[str]) -> int:
-    """Give a chair papers, named by id or number, and the role. Return how many are new."""
+    """Give a chair papers, named by id, number or range, and the role. Return how many are new."""
     conference = access.conference
     conference.lock()
     access.require(Action.ORGANIZE)
@@ -33,8 +35,11 @@ def assign_chair(access: Access, address: str, role: str, papers: Collection[str
         raise OpenRankError(f"Papers are assigned to the roles {' and '.join(CHAIR_ROLES)} only.")
     access.require_may_give(address, role)
     typed = _typed(conference)
-    new = {(paper, address, role) for paper in _paper_ids(conference, papers)} - typed
-    _require_within_limit(len(typed) + len(new))
+    new = _seats(conference, address, role, papers) - typed
+    if len(typed) + len(new) > MAX_TYPED:
+        raise OpenRankError(
+            f"At most {MAX_TYPED:,} assignments can be made by hand. Import assignments.csv."
+        )
     grant_roles(access, [(address, role)])
     if new:
         _store(conference, typed | new)
@@ -49,7 +54,7 @@ def unassign_chair(access: Access, address: str, role: str, papers: Collection[s
     conference.lock()
     access.require(Action.ORGANIZE)
     address, typed = as_person(address), _typed(conference)
-    gone = {(paper, address, role) for paper in _paper_ids(conference, papers)}
+    gone = _seats(conference, address, role, papers)
     if others := sorted(paper for paper, _, _ in gone - typed):
         raise OpenRankError(
             f"Paper {quoted(others[0])} was not assigned to {address} by hand. An imported "
@@ -60,36 +65,17 @@ def unassign_chair(access: Access, address: str, role: str, papers: Collection[s
     return len(gone)
 
 
-def _typed(conference: Conference) -> set[tuple[str, str, str]]:
+def _typed(conference: Conference) -> set[Seat]:
     rows = Assignment.objects.filter(batch=conference.batches.get(TYPED_ASSIGNMENTS, 0))
-    return set(rows.values_list("paper_id", "person_id", "role"))
+    return set(rows.values_list(*COLUMNS))
 
 
-def _paper_ids(conference: Conference, names: Collection[str]) -> set[str]:
-    if not names:
-        raise OpenRankError("Name at least one paper, by its id or number.")
-    _require_within_limit(len(names))
-    papers = Submission.objects.current(conference)
-    found = set(papers.filter(paper_id__in=names).values_list("paper_id", flat=True))
-    others = set(names) - found
-    numbers = [int(name) for name in others if name.isdecimal() and len(name) < 10]
-    numbered = list(papers.filter(number__in=numbers).values_list("number", "paper_id"))
-    by_number = {str(number): paper for number, paper in numbered}
-    if unknown := ", ".join(map(quoted, sorted(others - by_number.keys()))):
-        raise OpenRankError(f"No paper has the id or number {unknown}. Check the submissions.")
-    if len(by_number) < len(numbered):
-        raise OpenRankError("Several papers share one of these numbers. Use their ids.")
-    return found.union(by_number.values())
+def _seats(conference: Conference, address: str, role: str, papers: Collection[str]) -> set[Seat]:
+    found = find_papers(Submission.objects.current(conference), papers)
+    return {(paper, address, role) for paper in found}
 
 
-def _require_within_limit(count: int) -> None:
-    if count > MAX_TYPED:
-        raise OpenRankError(
-            f"At most {MAX_TYPED:,} assignments can be made by hand. Import assignments.csv."
-        )
-
-
-def _store(conference: Conference, rows: set[tuple[str, str, str]]) -> None:
+def _store(conference: Conference, rows: set[Seat]) -> None:
     ordered = sorted(rows)
     columns = {name: [row[index] for row in ordered] for index, name in enumerate(COLUMNS)}
     pointers = write_batches(conference, {TYPED_ASSIGNMENTS: Table("assignments", columns)})
@@ -97,6 +83,6 @@ def _store(conference: Conference, rows: set[tuple[str, str, str]]) -> None:
     queue_pruning(conference)
 
 
-def _detail(address: str, role: str, rows: set[tuple[str, str, str]]) -> str:
+def _detail(address: str, role: str, rows: set[Seat]) -> str:
     papers = ", ".join(sorted(paper for paper, _, _ in rows))
     return f"{address}: {Role(role).label} of {counted(len(rows), 'paper')} ({papers})"

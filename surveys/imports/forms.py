@@ -98,5 +98,6 @@ class AssignmentForm(forms.Form):
         initial=CHAIR_ROLES[0],
     )
     papers = WordList(
-        max_length=200_000, help_text="Ids or numbers, on lines or with commas between them."
+        max_length=200_000,
+        help_text="Ids, numbers or ranges such as 1-20, on lines or with commas.",
     )

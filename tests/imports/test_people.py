@@ -143,6 +143,6 @@ def test_papers_assigned_by_hand_outlast_imports_and_their_undo(organizer, confe
 
 
 def test_an_unknown_paper_stops_the_whole_assignment(organizer, conference):
-    with pytest.raises(OpenRankError, match='id or number "17", "p9"'):
+    with pytest.raises(OpenRankError, match='id or number "p9", "17"'):
         assign_chair(organizer, "ana@example.org", "ac", ["p1", "p9", "17"])
     assert chairs_papers(conference) == []

@@ -1,0 +1,57 @@
+"""Finding the papers that someone has typed: by id, number (`12`, `#12`) or range (`1-20`)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from surveys.conferences.bulk import as_subquery
+from surveys.conferences.models import Submission
+from surveys.errors import OpenRankError
+from surveys.tables.problems import quoted
+
+MAX_NAMED = 10_000
+_NUMBERS = re.compile("#?([0-9]{1,9})(?:[-\u2013]#?([0-9]{1,9}))?")
+
+
+def find_papers(
+    submissions: QuerySet[Submission], names: Collection[str], *, noun: str = "paper"
+) -> dict[str, str]:
+    """Return the id of each paper named, with the label under which people know it.
+
+    An id wins over a number. A range may have gaps. A paper that is not among `submissions` looks
+    like one that does not exist: "No `noun` has the id or number…".
+    """
+    if not names:
+        raise OpenRankError("Name at least one paper, by its id or number.")
+    with_id = submissions.filter(paper_id__in=as_subquery(names)).only("paper_id", "number")
+    found = {paper.paper_id: paper.label for paper in with_id}
+    wanted = {name: _numbers_in(name) for name in names if name not in found}
+    if len(found) + sum(len(numbers) or 1 for numbers in wanted.values()) > MAX_NAMED:
+        raise OpenRankError(f"At most {MAX_NAMED:,} papers can be named at once.")
+    bearers = _by_number(submissions, set().union(*wanted.values()))
+    unknown = [name for name, numbers in wanted.items() if bearers.keys().isdisjoint(numbers)]
+    if unknown:
+        raise OpenRankError(f"No {noun} has the id or number {', '.join(map(quoted, unknown))}.")
+    for number, (paper, *others) in bearers.items():
+        if others:
+            raise OpenRankError(f"Several papers have the number {number}. Give the id instead.")
+        found[paper] = str(number)
+    return found
+
+
+def _numbers_in(name: str) -> range:
+    if match := _NUMBERS.fullmatch(name):
+        return range(int(match[1]), int(match[2] or match[1]) + 1)
+    return range(0)
+
+
+def _by_number(submissions: QuerySet[Submission], numbers: set[int]) -> dict[int, list[str]]:
+    """A paper without a number goes by its id, as it does on every page."""
+    unnumbered = Q(number=None, paper_id__in=as_subquery(map(str, numbers)))
+    bearers = defaultdict(list)
+    if numbers:
+        for paper in submissions.filter(Q(number__in=numbers) | unnumbered):
+            bearers[int(paper.label)].append(paper.paper_id)
+    return bearers
