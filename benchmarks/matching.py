@@ -7,8 +7,8 @@ from benchmarks.measure import print_table
 from scoring.analysis.evaluation import evaluate
 from scoring.exports.coarsening import coarsen
 from scoring.exports.matching import match_coarsened, match_full
-from surveys.tables import Table, read_folder
-from surveys.tables.labels import means_accepted
+from surveys.tables import read_folder
+from surveys.tables.labels import with_accepted
 from tests.paths import ICLR
 
 DRAWS = 10
@@ -22,10 +22,7 @@ def figures(rows, matches):
 
 
 def main():
-    real = read_folder(ICLR)
-    decisions = real["decisions"]
-    accepted = [means_accepted(label) for label in decisions["decision"]]
-    real["decisions"] = Table("decisions", decisions.columns | {"accepted": accepted})
+    real = with_accepted(read_folder(ICLR))
     draws = [coarsen(real, Random(seed)) for seed in range(DRAWS)]
     coarse = [figures(rows, match_coarsened(rows, real)) for rows in draws]
     results = {

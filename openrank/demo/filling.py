@@ -18,12 +18,13 @@ from surveys.conferences.stages import move_to
 from surveys.rounds.models import Arm, Response, Round
 from surveys.rounds.questions import RANGES
 from surveys.tables import Table, Tables
+from surveys.tables.labels import with_accepted
 
 ACTOR = "demo"
 
 
 def load_tables(conference: Conference, tables: Tables) -> None:
-    pointers = write_batches(conference, by_slot(tables))
+    pointers = write_batches(conference, by_slot(with_accepted(tables)))
     with transaction.atomic():
         switch_batches(conference, pointers)
 

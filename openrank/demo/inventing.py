@@ -7,7 +7,6 @@ from surveys.conferences.authors import people_of
 from surveys.errors import OpenRankError
 from surveys.tables import Table, Tables
 from surveys.tables.checks import check_references
-from surveys.tables.labels import means_accepted
 from surveys.tables.table import stack
 
 ACCEPTED_SHARE = 0.3
@@ -43,12 +42,7 @@ def completed(given: Tables) -> Tables:
     tables["assignments"] = _with_addresses(stack(chairs), "person_id")
     tables["authorships"] = _with_addresses(tables["authorships"], "author_id")
     for name, column in (("decisions", "decision"), ("recommendations", "recommendation")):
-        table = tables.get(name) or _by_score(name, column, tables["reviews"])
-        accepted = [
-            means_accepted(label) if stated is None else stated
-            for label, stated in table.rows(column, "accepted")
-        ]
-        tables[name] = Table(name, table.columns | {"accepted": accepted})
+        tables[name] = tables.get(name) or _by_score(name, column, tables["reviews"])
     return tables
 
 

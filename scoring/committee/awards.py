@@ -16,7 +16,6 @@ from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import Table
-from surveys.tables.labels import means_accepted
 
 TOOL = "Award check"
 SUBMISSIONS_PER_NOMINEE, FEWEST_NOMINEES, MOST_NOMINEES = 20, 3, 50
@@ -123,12 +122,9 @@ def _find(access: Access, names: Sequence[str]) -> set[str]:
     named = Q(paper_id__in=names) | Q(number__in=set(numbers.values()) - {None})
     visible = access.visible(live_submissions(access.conference), Action.CHECK_AWARDS)
     candidates = papers_of(visible.filter(named))
-    decisions = Decision.objects.current(access.conference)
-    rejected = {
-        row.paper_id
-        for row in decisions.filter(paper_id__in=[paper.paper_id for paper in candidates])
-        if (means_accepted(row.decision) if row.accepted is None else row.accepted) is False
-    }
+    decisions = Decision.objects.current(access.conference).filter(accepted=False)
+    decisions = decisions.filter(paper_id__in=[paper.paper_id for paper in candidates])
+    rejected = set(decisions.values_list("paper_id", flat=True))
     found, problems = set(), []
     for name, number in numbers.items():
         matches = {paper.paper_id for paper in candidates if paper.paper_id == name} or {

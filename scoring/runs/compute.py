@@ -17,7 +17,6 @@ from surveys.conferences.models import Conference, Recommendation, Review, Submi
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import Table
-from surveys.tables.labels import means_accepted
 
 Columns = dict[str, list[Any]]
 
@@ -59,7 +58,6 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
     # A paper that a later import left out keeps its score, like a withdrawn one.
     about = [submissions.get(paper, (paper, None, "", None)) for paper in papers]
     verdicts = [advice.get(paper, (paper, "", None)) for paper in papers]
-    obvious = {text: means_accepted(text) for text in {text for _, text, _ in verdicts}}
     return {
         "paper_id": papers,
         "handle": [f"{conference.lottery(f'page of {paper}'):014x}" for paper in papers],
@@ -69,9 +67,7 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
         "search_title": [title.casefold() for _, _, title, _ in about],
         "reviews": [json.dumps(given[paper]) for paper in papers],
         "recommendation": [text for _, text, _ in verdicts],
-        "recommended": [
-            obvious[text] if accepted is None else accepted for _, text, accepted in verdicts
-        ],
+        "recommended": [accepted for _, _, accepted in verdicts],
     }
 
 

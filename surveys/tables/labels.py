@@ -3,6 +3,7 @@
 import re
 
 from surveys.tables.cells import folded
+from surveys.tables.table import Table, Tables
 
 _FORM = r"(?:oral|poster|spotlight|talk|(?:notable )?top [0-9]+ ?%)"
 _KIND = rf"(?:{_FORM}|as|an?|for|paper|presentation|full|long|short|regular|main|[0-9]+)"
@@ -38,6 +39,18 @@ def means_accepted(label: str) -> bool | None:
     if _REJECTED.fullmatch(label_words(label)) or status_of(label) != "submitted":
         return False
     return None
+
+
+def with_accepted(tables: Tables) -> Tables:
+    """Fill in `accepted` where a label is obvious, for tables that no import has asked about."""
+    filled = dict(tables)
+    for name in tables.keys() & {"decisions", "recommendations"}:
+        table, column = tables[name], name.removesuffix("s")
+        obvious = {label: means_accepted(label) for label in set(table[column])}
+        rows = table.rows(column, "accepted")
+        accepted = [obvious[label] if stated is None else stated for label, stated in rows]
+        filled[name] = Table(name, table.columns | {"accepted": accepted})
+    return filled
 
 
 def status_of(label: str) -> str:

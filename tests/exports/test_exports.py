@@ -11,7 +11,6 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from openrank.cli import main
-from openrank.demo.inventing import completed
 from scoring.exports.coarsening import coarsen
 from scoring.exports.matching import match_coarsened, match_full
 from scoring.exports.models import Export
@@ -26,6 +25,7 @@ from surveys.conferences.roles import declare_identities
 from surveys.jobs.models import FilePart
 from surveys.rounds.models import Response
 from surveys.tables import read_folder
+from surveys.tables.labels import with_accepted
 from tests.factories import (
     days,
     load,
@@ -199,7 +199,7 @@ def test_pseudonyms_are_fresh_and_only_rankings_keep_their_order():
 
 
 def test_coarsening_takes_iclr_from_nearly_all_matched_to_nearly_none():
-    real = completed(read_folder(ICLR))
+    real = with_accepted(read_folder(ICLR))
 
     coarse = coarsen(real, Random(0))
 
