@@ -26,7 +26,7 @@ PAGES = {
     "list, last page": ("pc", "oversight", {"page": LARGE}),
     "list, by isotonic score": ("pc", "oversight", {"sort": "isotonic", "page": 5}),
     "list, by raw score, last page": ("pc", "oversight", {"sort": "-raw", "page": LARGE}),
-    "list, by id": ("pc", "oversight", {"sort": "paper"}),
+    "list, by number": ("pc", "oversight", {"sort": "paper"}),
     "list, open flags": ("pc", "oversight", {"show": "flagged"}),
     "list, flags in pairs by raw": (
         "pc",

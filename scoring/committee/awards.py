@@ -67,7 +67,7 @@ def shortlist(access: Access) -> Shortlist:
             paper.title,
             [Placing(*placing) for placing in placings[paper.paper_id]],
         )
-        for paper in sorted(papers_of(submissions), key=lambda p: (p.number or 0, p.paper_id))
+        for paper in papers_of(submissions)
     ]
     return Shortlist(shortlist_limit(conference), papers)
 

@@ -44,7 +44,6 @@ def area_view(access: Access, *, page: int | str = 1) -> AreaView:
     begin(access, Action.SEE_BANDS, TOOL)
     conference = access.conference
     own = access.visible(live_submissions(conference), Action.SEE_BANDS)
-    own = own.order_by("number", "paper_id")
     shown, plan = page_of(own, page), published_plan(conference)
     rows = PlanRow.objects.filter(plan=plan, paper_id__in=[paper.paper_id for paper in shown])
     shares: dict[str, tuple[Band | None, int | None]] = {

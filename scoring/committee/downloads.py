@@ -47,8 +47,7 @@ def plan_hotcrp_tags(access: Access) -> bytes:
 
 
 def _papers(access: Access) -> list[Paper]:
-    visible = access.visible(live_submissions(access.conference), Action.DIRECT_REVIEW)
-    return papers_of(visible.order_by("number", "paper_id"))
+    return papers_of(access.visible(live_submissions(access.conference), Action.DIRECT_REVIEW))
 
 
 def _published(access: Access) -> list[tuple[Paper, str, int]]:

@@ -9,6 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.db import transaction
 from django.db.models import QuerySet
 
+from scoring.runs.models import PAPER_ORDER
 from surveys.conferences import audit
 from surveys.conferences.models import Conference, Submission
 from surveys.conferences.policy import Access, Action
@@ -74,7 +75,7 @@ def changing(access: Access, action: Action, tool: str) -> Iterator[None]:
 
 
 def live_submissions(conference: Conference) -> QuerySet[Submission]:
-    return Submission.live(conference.batches)
+    return Submission.live(conference.batches).order_by(*PAPER_ORDER)
 
 
 def papers_of(submissions: QuerySet[Submission]) -> list[Paper]:

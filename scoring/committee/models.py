@@ -66,6 +66,7 @@ class PlanRow(models.Model):
 
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="rows", db_index=False)
     paper_id = models.TextField()
+    place = models.IntegerField()  # As in `Score`.
     band = models.CharField(max_length=10, choices=Band)
     reviews_in = models.IntegerField()
     extra = models.IntegerField()
@@ -73,7 +74,10 @@ class PlanRow(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["plan", "paper_id"], name="planrow_paper"),
-            models.Index(fields=["plan", "band", "paper_id", "extra"], name="planrow_band"),
+            models.Index(fields=["plan", "place", "paper_id"], name="planrow_place"),
+            models.Index(
+                fields=["plan", "band", "place", "paper_id", "extra"], name="planrow_band"
+            ),
         ]
 
 

@@ -21,7 +21,7 @@ SORT_COLUMNS = {
     "difference": "gap_tenths",
     "isotonic": "isotonic_tenths",
     "raw": "raw_tenths",
-    "paper": "paper_id",
+    "paper": "place",
 }
 SORTS = [prefix + name for name in SORT_COLUMNS for prefix in ("-", "")]
 SHOW = {"flagged": "Open flags", "handled": "Handled", "asked": "Asked about"}
@@ -223,10 +223,10 @@ def _search(run: Run, text: str) -> Q:
 
 
 def _sorted(scores: QuerySet[Score], sort: str) -> QuerySet[Score]:
-    """Equal tenths fall back on the paper's id, so the order tells no more than the figures."""
+    """Equal tenths fall back on the papers' own order, so a list tells no more than the figures."""
     name = sort.removeprefix("-")
     direction = sort.removesuffix(name)
-    columns = dict.fromkeys([SORT_COLUMNS[name], "paper_id"])
+    columns = dict.fromkeys([SORT_COLUMNS[name], "place"])
     return scores.order_by(*(direction + column for column in columns))
 
 

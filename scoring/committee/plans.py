@@ -78,15 +78,12 @@ def read_plan(access: Access, *, band: str = "", page: int | str = 1) -> PlanVie
     by_band = {name: (papers, extra) for name, papers, extra in sums}
     totals = [BandTotal(each, *by_band.get(each, (0, 0))) for each in Band]
     count = sum(total.papers for total in totals if band in ("", total.band))
-    shown = page_of((rows.filter(band=band) if band else rows).order_by("paper_id"), page, count)
-    planned = {row.paper_id: row for row in shown}
+    shown = page_of((rows.filter(band=band) if band else rows).order_by("place"), page, count)
+    planned = {row.paper_id: (Band(row.band), row.reviews_in, row.extra) for row in shown}
     submissions = live_submissions(access.conference).filter(paper_id__in=planned)
     papers = (
-        PlannedPaper(
-            paper.paper_id, paper.number, paper.title, Band(row.band), row.reviews_in, row.extra
-        )
-        for paper in papers_of(submissions.order_by("paper_id"))
-        for row in [planned[paper.paper_id]]
+        PlannedPaper(paper.paper_id, paper.number, paper.title, *planned[paper.paper_id])
+        for paper in papers_of(submissions)
     )
     return PlanView(plan.version, plan.budget, plan.published_at, totals, Listing.of(shown, papers))
 
@@ -109,14 +106,11 @@ def draft_plan(access: Access, *, budget: int | None = None) -> int:
             raise OpenRankError("The scores changed just now. Draft the plan again.")
         plan = Plan.objects.filter(conference=conference).first()
         plan = plan or Plan(conference=conference, version=0)
-        plan.version, plan.budget, plan.reviews_batch = (
-            plan.version + 1,
-            budget,
-            run.inputs["reviews"],
-        )
+        plan.version += 1
+        plan.budget, plan.reviews_batch = budget, run.inputs["reviews"]
         plan.save()
         plan.rows.all().delete()
-        columns = ["plan_id", "paper_id", "band", "reviews_in", "extra"]
+        columns = ["plan_id", "paper_id", "place", "band", "reviews_in", "extra"]
         insert_rows(PlanRow, columns, ((plan.pk, *row) for row in rows))
     return plan.version
 
@@ -151,15 +145,15 @@ def _visible_rows(access: Access, plan: Plan) -> QuerySet[PlanRow]:
     return access.visible(plan.rows.exclude(paper_id__in=gone), Action.DIRECT_REVIEW)
 
 
-def _plan_rows(run: Run, budget: int | None) -> list[tuple[str, str, int, int]]:
+def _plan_rows(run: Run, budget: int | None) -> list[tuple[str, int, str, int, int]]:
     conference = run.conference
-    scores = run.scores.filter(is_listed=True, is_ranked=True).order_by("paper_id")
-    candidates = [
-        Candidate(paper, urgency(isotonic - raw, reviews, conference.lottery(paper)), len(reviews))
-        for paper, raw, isotonic, reviews in scores.values_list(
-            "paper_id", "raw", conference.strategy, "reviews"
-        )
-    ]
+    scores = run.scores.filter(is_listed=True, is_ranked=True)
+    places, candidates = [], []
+    columns = ("paper_id", "place", "raw", conference.strategy, "reviews")
+    for paper, place, raw, isotonic, reviews in scores.values_list(*columns):
+        need = urgency(isotonic - raw, reviews, conference.lottery(paper))
+        candidates.append(Candidate(paper, need, len(reviews)))
+        places.append(place)
     outside = _hidden_from_a_program_chair(conference)
     if all(candidate.paper_id in outside for candidate in candidates):
         raise OpenRankError(
@@ -168,8 +162,8 @@ def _plan_rows(run: Run, budget: int | None) -> list[tuple[str, str, int, int]]:
         )
     shares = allocate(candidates, outside=outside, budget=budget)
     return [
-        (candidate.paper_id, band.value, candidate.reviews_in, extra)
-        for candidate, (band, extra) in zip(candidates, shares, strict=True)
+        (candidate.paper_id, place, band.value, candidate.reviews_in, extra)
+        for candidate, place, (band, extra) in zip(candidates, places, shares, strict=True)
     ]
 
 

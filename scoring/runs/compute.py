@@ -10,7 +10,7 @@ import numpy as np
 from scoring.analysis.inputs import prepare
 from scoring.mechanism import ConferenceScores, ScoringError
 from scoring.runs.decimals import tenths
-from scoring.runs.models import Run, Score, Span
+from scoring.runs.models import PAPER_ORDER, Run, Score, Span
 from scoring.runs.ranked import ranked_papers
 from surveys.conferences.bulk import insert_rows, read_columns
 from surveys.conferences.models import Conference, Recommendation, Review, Submission
@@ -46,10 +46,11 @@ def _reviews(run: Run) -> Table:
 
 
 def _paper_columns(conference: Conference, papers: list[str], reviews: Table) -> Columns:
-    submitted = Submission.objects.current(conference)
+    submitted = Submission.objects.current(conference).order_by(*PAPER_ORDER)
     submissions = {
         row[0]: row for row in submitted.values_list("paper_id", "number", "title", "status")
     }
+    places = {paper: place for place, paper in enumerate(submissions)}
     advised = Recommendation.objects.current(conference)
     advice = {row[0]: row for row in advised.values_list("paper_id", "recommendation", "accepted")}
     given = defaultdict(list)
@@ -63,6 +64,7 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
         "handle": [f"{conference.lottery(f'page of {paper}'):014x}" for paper in papers],
         "is_listed": [status == Submission.Status.SUBMITTED for *_, status in about],
         "number": [number for _, number, _, _ in about],
+        "place": [places.get(paper, len(places)) for paper in papers],
         "title": [title for _, _, title, _ in about],
         "search_title": [title.casefold() for _, _, title, _ in about],
         "reviews": [json.dumps(given[paper]) for paper in papers],

@@ -1,8 +1,12 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from surveys.conferences.models import Conference, Phase
+
+# How chairs see submissions listed. Without numbers, the id "2" still comes before "10".
+PAPER_ORDER = (F("number").asc(nulls_last=True), Length("paper_id"), "paper_id")
 
 
 class Run(models.Model):
@@ -36,9 +40,9 @@ class Span(models.IntegerChoices):
 
 def _list_index(column: str) -> models.Index:
     """Serve one sort order, and every filter under it, without reading the table."""
-    filtered = (name for name in ("isotonic_tenths", "recommended", "span") if name != column)
+    filtered = ("paper_id", "isotonic_tenths", "recommended", "span")
     return models.Index(
-        fields=list(dict.fromkeys(["run", column, "paper_id", *filtered])),
+        fields=list(dict.fromkeys(["run", column, "place", *filtered])),
         condition=Q(is_listed=True),
         name=f"score_by_{column}",
     )
@@ -52,6 +56,7 @@ class Score(models.Model):
     handle = models.CharField(max_length=14)  # Names the paper in URLs, in every run alike.
     is_listed = models.BooleanField()  # False once withdrawn or desk-rejected.
     number = models.IntegerField(null=True)
+    place = models.IntegerField()  # In `PAPER_ORDER`.
     search_title = models.TextField()  # Case-folded: SQLite folds only ASCII.
     title = models.TextField()
     reviews = models.JSONField()  # Pairs of (score, confidence).
@@ -78,5 +83,5 @@ class Score(models.Model):
                 condition=Q(is_listed=True),
                 name="score_search",
             ),
-            *map(_list_index, ("gap_tenths", "isotonic_tenths", "raw_tenths", "paper_id")),
+            *map(_list_index, ("gap_tenths", "isotonic_tenths", "raw_tenths", "place", "paper_id")),
         ]

@@ -2,10 +2,22 @@ import pytest
 
 from scoring.committee.bands import area_view
 from scoring.committee.downloads import initial_reviewers, plan_csv, plan_hotcrp_tags
+from scoring.committee.oversight import Query, worklist
 from scoring.committee.plans import draft_plan, publish_plan, read_plan
 from surveys.errors import OpenRankError
-from tests.committee.cast import AUTHORS, REVIEWS, Cast, csv_rows
-from tests.factories import load, load_reviews, make_staff, run_jobs, table
+from surveys.tables import Table
+from tests.committee.cast import ADA, AUTHORS, REVIEWS, Cast, csv_rows
+from tests.factories import (
+    load,
+    load_papers,
+    load_reviews,
+    make_response,
+    make_round,
+    make_staff,
+    run_jobs,
+    set_stage,
+    table,
+)
 
 
 def publish(access, **options):
@@ -145,6 +157,29 @@ def test_without_numbers_hotcrp_is_explained_and_a_title_never_becomes_a_formula
     assert csv_rows(plan_csv(cast.pc))[0]["title"] == "'=1+1"
     with pytest.raises(OpenRankError, match="by number"):
         plan_hotcrp_tags(cast.pc)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "expected"),
+    [((None, None, None), ["2", "10", "11"]), ((100, 9, 20), ["2", "11", "10"])],
+)
+def test_every_list_is_in_the_order_of_numbers_or_else_of_ids(conference, numbers, expected):
+    papers = {"10": [4], "2": [6], "11": [5]}
+    load_papers(conference, {paper: [ADA] for paper in papers})
+    load(conference, Table("submissions", {"paper_id": [*papers], "number": [*numbers]}))
+    make_response(make_round(conference), ADA, [[paper] for paper in papers])
+    set_stage(conference, "review")
+    load_reviews(conference, papers)
+    run_jobs()
+    chair = make_staff(conference, "pc")
+
+    publish(chair)
+
+    assert [paper.paper_id for paper in read_plan(chair).listing.rows] == expected
+    assert list(extras(chair)) == expected
+    assert [
+        paper.paper_id for paper in worklist(chair, Query(sort="paper")).listing.rows
+    ] == expected
 
 
 def test_with_no_rankings_there_is_nothing_to_plan(conference):

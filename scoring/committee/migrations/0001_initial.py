@@ -165,6 +165,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("paper_id", models.TextField()),
+                ("place", models.IntegerField()),
                 (
                     "band",
                     models.CharField(
@@ -191,7 +192,10 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["plan", "paper_id"], name="planrow_paper"),
-                    models.Index(fields=["plan", "band", "paper_id", "extra"], name="planrow_band"),
+                    models.Index(fields=["plan", "place", "paper_id"], name="planrow_place"),
+                    models.Index(
+                        fields=["plan", "band", "place", "paper_id", "extra"], name="planrow_band"
+                    ),
                 ],
             },
         ),

@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                 ("handle", models.CharField(max_length=14)),
                 ("is_listed", models.BooleanField()),
                 ("number", models.IntegerField(null=True)),
+                ("place", models.IntegerField()),
                 ("search_title", models.TextField()),
                 ("title", models.TextField()),
                 ("reviews", models.JSONField()),
@@ -119,7 +120,15 @@ class Migration(migrations.Migration):
             model_name="score",
             index=models.Index(
                 condition=models.Q(("is_listed", True)),
-                fields=["run", "gap_tenths", "paper_id", "isotonic_tenths", "recommended", "span"],
+                fields=[
+                    "run",
+                    "gap_tenths",
+                    "place",
+                    "paper_id",
+                    "isotonic_tenths",
+                    "recommended",
+                    "span",
+                ],
                 name="score_by_gap_tenths",
             ),
         ),
@@ -127,7 +136,7 @@ class Migration(migrations.Migration):
             model_name="score",
             index=models.Index(
                 condition=models.Q(("is_listed", True)),
-                fields=["run", "isotonic_tenths", "paper_id", "recommended", "span"],
+                fields=["run", "isotonic_tenths", "place", "paper_id", "recommended", "span"],
                 name="score_by_isotonic_tenths",
             ),
         ),
@@ -135,7 +144,15 @@ class Migration(migrations.Migration):
             model_name="score",
             index=models.Index(
                 condition=models.Q(("is_listed", True)),
-                fields=["run", "raw_tenths", "paper_id", "isotonic_tenths", "recommended", "span"],
+                fields=[
+                    "run",
+                    "raw_tenths",
+                    "place",
+                    "paper_id",
+                    "isotonic_tenths",
+                    "recommended",
+                    "span",
+                ],
                 name="score_by_raw_tenths",
             ),
         ),
@@ -143,7 +160,15 @@ class Migration(migrations.Migration):
             model_name="score",
             index=models.Index(
                 condition=models.Q(("is_listed", True)),
-                fields=["run", "paper_id", "isotonic_tenths", "recommended", "span"],
+                fields=["run", "place", "paper_id", "isotonic_tenths", "recommended", "span"],
+                name="score_by_place",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="score",
+            index=models.Index(
+                condition=models.Q(("is_listed", True)),
+                fields=["run", "paper_id", "place", "isotonic_tenths", "recommended", "span"],
                 name="score_by_paper_id",
             ),
         ),
