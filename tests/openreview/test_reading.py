@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -237,6 +238,7 @@ def test_saved_replies_that_are_incomplete_are_refused(names, message):
     assert recognizes(files(*names))
     with pytest.raises(OpenRankError, match=message):
         read_saved(files(*names), {})
+    assert gc.isenabled()
 
 
 def test_a_fetchs_file_that_is_cut_anywhere_is_refused(service):

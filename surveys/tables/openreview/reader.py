@@ -1,7 +1,9 @@
 """From what was saved of a venue to the canonical tables."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from urllib.parse import quote
 
@@ -28,6 +30,17 @@ COLUMNS = {
 Row = tuple[object, ...]
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A venue is a million objects with no cycle, which the collector would search many times."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def read_saved(files: Sequence[SourceFile], answers: Mapping[str, str]) -> Reading:
     interview = Interview(answers)
     saved = load(files, interview)
@@ -97,15 +110,17 @@ def _authorships(saved: Saved) -> Iterator[Row]:
 
 
 def _recommendations(saved: Saved, interview: Interview) -> Iterator[Row]:
+    accepted = cache(interview.accepted)
     for paper in saved.papers:
         if label := paper.recommendation:
-            yield paper.id, label, interview.accepted(label, "recommendation")
+            yield paper.id, label, accepted(label, "recommendation")
 
 
 def _decisions(saved: Saved, interview: Interview) -> Iterator[Row]:
     accepting = saved.venue.names("accept_decision_options")
+    decided = set(filter(is_decision, {paper.decision for paper in saved.papers}))
     for paper in saved.papers:
-        if is_decision(label := paper.decision) and paper.status != "withdrawn":
+        if (label := paper.decision) in decided and paper.status != "withdrawn":
             yield paper.id, label, label in accepting if accepting else interview.accepted(label)
 
 
@@ -117,14 +132,14 @@ def _by_head(saved: Saved, kind: str) -> dict[str, list[str]]:
 
 
 def _assignments(saved: Saved) -> Iterator[Row]:
-    people = saved.people
+    people, identify = saved.people, cache(saved.people.identify)
     chairs, seniors = _by_head(saved, "ac"), _by_head(saved, "sac")
     for paper in saved.papers:
         # Senior chairs are assigned to area chairs or, at some venues, to papers.
-        heads = [paper.id, *(people.identify(chair)[0] or "" for chair in chairs[paper.id])]
+        heads = [paper.id, *(identify(chair)[0] or "" for chair in chairs[paper.id])]
         above = [senior for head in heads for senior in seniors[head]]
         for role, listed in (("ac", chairs[paper.id]), ("sac", above)):
-            for person, address in dict.fromkeys(map(people.identify, listed)):
+            for person, address in dict.fromkeys(map(identify, listed)):
                 if person:
                     yield paper.id, person, role, people.names.get(person), address
 
