@@ -8,8 +8,9 @@ Only the old address can hand it over. The original is kept, so that undo can br
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
+from surveys.conferences.bulk import as_subquery
 from surveys.conferences.models import Author, Authorship, Conference
 from surveys.conferences.people import merges_of
 from surveys.errors import OpenRankError
@@ -43,22 +44,28 @@ def confirm_move(participant: Participant, *, to: str) -> None:
 
 def take_back_moves(round_: Round) -> None:
     """Undo the moves of addresses that are authors again. What the new address wrote stays."""
-    moved = Response.with_moved.filter(round=round_).exclude(moved_to="")
+    moved = _moved(round_)
     for response in moved.filter(_is_listed(round_.conference)):
         hold_off_authors(round_)
-        _delete_copies(response)
+        copies = Response.with_moved.filter(pk__in=copies_of(response))
+        if copies.filter(left_research=True).exists():
+            moved.filter(pk=response.pk).update(left_research=True)
+        copies.delete()
         moved.filter(pk=response.pk).update(moved_to="")
 
 
-def _delete_copies(original: Response) -> None:
-    copies = Response.with_moved.filter(
-        round=original.round_id, address=original.moved_to, copied_from=original.address
-    )
-    for copy in copies:
-        _delete_copies(copy)
-        if Response.with_moved.filter(pk=copy.pk, left_research=True).exists():
-            Response.with_moved.filter(pk=original.pk).update(left_research=True)
-        copy.delete()
+def copies_of(response: Response) -> list[int]:
+    """Follow a response through its moves, as far as no new address has replaced it."""
+    copy = Response.with_moved.filter(
+        round=response.round_id, address=response.moved_to, copied_from=response.address
+    ).first()
+    return [copy.pk, *copies_of(copy)] if copy else []
+
+
+def originals_of(round_: Round, address: str) -> list[int]:
+    """Return the responses that were handed to this address, in one move or several."""
+    handed = _moved(round_).filter(moved_to=address).values_list("pk", "address")
+    return [each for pk, earlier in handed for each in (pk, *originals_of(round_, earlier))]
 
 
 def settle_people(round_: Round) -> None:
@@ -69,13 +76,17 @@ def settle_people(round_: Round) -> None:
     )
     strays = list(responses.exclude(_is_listed(round_.conference)).defer("consent_text"))
     successors = _successors(round_.conference, strays)
-    involved = responses.filter(address__in={*successors, *successors.values()})
+    involved = responses.filter(address__in=as_subquery({*successors, *successors.values()}))
     counted = set()
     in_order = involved.order_by("created_at", "pk").values_list("pk", "address", "tiers")
     for pk, address, _ in sorted(in_order, key=lambda row: not row[2]):
         person = successors.get(address, address)
         responses.filter(pk=pk).update(person_at_close=person, is_set_aside=person in counted)
         counted.add(person)
+
+
+def _moved(round_: Round) -> QuerySet[Response]:
+    return Response.with_moved.filter(round=round_).exclude(moved_to="")  # These have an index.
 
 
 def _is_listed(conference: Conference) -> Exists:
@@ -87,7 +98,7 @@ def _successors(conference: Conference, strays: Sequence[Response]) -> dict[str,
     if not strays:
         return {}
     merged = merges_of(conference)
-    papers = {paper for response in strays for paper in response.papers}
+    papers = as_subquery({paper for response in strays for paper in response.papers})
     listed = defaultdict(list)
     for row in Authorship.objects.current(conference).filter(paper_id__in=papers).order_by("pk"):
         listed[row.paper_id].append(row)

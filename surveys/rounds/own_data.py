@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
-
 from surveys.conferences.models import Submission
 from surveys.errors import OpenRankError
 from surveys.rounds.models import Draft, Response
+from surveys.rounds.moves import copies_of, originals_of
 from surveys.rounds.participants import Paper, Participant
 from surveys.rounds.questions import Kind
 from surveys.rounds.reports import own_reports
@@ -100,13 +99,14 @@ def personal_data(participant: Participant) -> dict[str, Any]:
 def delete_response(participant: Participant) -> None:
     """Delete an author's response, draft and reports, while the round is open."""
     round_, address = participant.round, participant.address
-    with authors_turn(round_, address):
+    with authors_turn(round_, address) as (response, _, _):
         if not round_.is_open:
             raise Closed(
                 "The round has closed, so your response can no longer be deleted. You can still "
                 "leave the research data."
             )
-        Response.with_moved.filter(_own(address) | Q(moved_to=address), round=round_).delete()
+        own = [response.pk, *copies_of(response)] if response else []
+        Response.with_moved.filter(pk__in=[*own, *originals_of(round_, address)]).delete()
         delete_draft(round_, address)
         own_reports(participant).delete()
 
@@ -115,11 +115,8 @@ def leave_research(participant: Participant) -> None:
     """Keep all of an author's responses so far out of this conference's reports and exports."""
     conference, address = participant.conference, participant.address
     with authors_turn(participant.round, address):
-        own = Response.with_moved.filter(_own(address), round__conference=conference)
-        if not own.update(left_research=True):
+        given = Response.with_moved.filter(address=address, round__conference=conference)
+        own = [pk for response in given for pk in (response.pk, *copies_of(response))]
+        if not Response.with_moved.filter(pk__in=own).update(left_research=True):
             raise OpenRankError("You have submitted nothing, so the research data has none of it.")
         Draft.objects.filter(round__conference=conference, address=address).delete()
-
-
-def _own(address: str) -> Q:
-    return Q(address=address) | Q(copied_from=address)

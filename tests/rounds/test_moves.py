@@ -1,4 +1,7 @@
+import sqlite3
+
 import pytest
+from django.db import connection
 
 from surveys.conferences.models import Merge
 from surveys.conferences.people import merge_people, undo_merge
@@ -6,13 +9,13 @@ from surveys.errors import OpenRankError
 from surveys.rounds.lifecycle import close_round
 from surveys.rounds.models import Response
 from surveys.rounds.moves import confirm_move
-from surveys.rounds.own_data import delete_response, standing_of
+from surveys.rounds.own_data import delete_response, leave_research, standing_of
 from surveys.rounds.storage import Closed
-from surveys.rounds.tables import committee_rankings
-from tests.factories import author_client, load, make_round, table
+from surveys.rounds.tables import committee_rankings, research_tables
+from tests.factories import author_client, load, load_papers, make_response, make_round, table
 from tests.rounds.cast import as_author, respond, url
 
-OLD, NEW = "old@example.org", "new@example.org"
+OLD, NEW, NEWEST = "old@example.org", "new@example.org", "newest@example.org"
 A_FIRST, B_FIRST = [["a"], ["b"]], [["b"], ["a"]]
 
 
@@ -109,3 +112,47 @@ def test_a_response_moves_only_to_the_listed_address_and_only_until_the_close(mo
     undo()
 
     assert list(committee_rankings(round_.conference).rows("author_id", "paper_id")) == at_the_close
+
+
+@pytest.fixture
+def moved_twice(conference, organizer):
+    list_author(conference, author_id=OLD)
+    round_ = make_round(conference)
+    respond(round_, OLD, A_FIRST)
+    for before, after in ((OLD, NEW), (NEW, NEWEST)):
+        merge_people(organizer, before, after)
+        confirm_move(as_author(round_, before), to=after)
+    return round_
+
+
+@pytest.mark.parametrize("address", [OLD, NEW, NEWEST])
+def test_deleting_a_response_that_moved_twice_leaves_no_copy(moved_twice, address):
+    delete_response(as_author(moved_twice, address))
+
+    assert not Response.with_moved.exists()
+
+
+def test_leaving_the_research_data_follows_a_response_that_moved_twice(moved_twice, organizer):
+    close_round(organizer, 1)
+
+    leave_research(as_author(moved_twice, OLD))
+
+    assert len(research_tables(organizer.conference)["rankings"]) == 0
+
+
+def test_a_round_closes_after_an_import_that_changed_every_address(conference, organizer):
+    papers = [f"p{n}" for n in range(150)]
+    load_papers(conference, {paper: [f"{paper}@example.com"] for paper in papers})
+    round_ = make_round(conference)
+    for paper in papers:
+        author = {"papers": [paper], "author_ids": [f"{paper}@example.com"]}
+        make_response(round_, f"{paper}@example.org", [], **author)
+    if connection.vendor == "sqlite":  # Stands for a large conference and the usual 32,766.
+        usual = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
+    try:
+        close_round(organizer, 1)
+    finally:
+        if connection.vendor == "sqlite":
+            connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, usual)
+
+    assert Response.objects.filter(person_at_close__endswith=".com").count() == 150
