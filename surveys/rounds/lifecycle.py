@@ -1,7 +1,7 @@
 """Opening, extending, closing and reopening a round. The first moves the conference's stage."""
 
 import hashlib
-from datetime import datetime
+from datetime import UTC, datetime, time
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -174,9 +174,9 @@ def _set_deadline(round_: Round, deadline: datetime, time_zone: str) -> None:
     if round_.number == Round.FIRST and deadline > conference.review_release:
         release = moment_text(conference.review_release, time_zone)
         raise OpenRankError(f"The deadline cannot be after the review release, on {release}.")
-    if deadline.date() >= conference.deletion_date:
+    if deadline >= datetime.combine(conference.deletion_date, time.min, UTC):
         raise OpenRankError(
-            f"The deadline must be before the deletion date, {conference.deletion_date}."
+            f"The deadline must be before the deletion date, {conference.deletion_date}, 00:00 UTC."
         )
     round_.deadline, round_.time_zone = deadline, time_zone
 

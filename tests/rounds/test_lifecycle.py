@@ -120,6 +120,15 @@ def test_the_second_round_waits_for_final_decisions_and_leaves_the_stage(first, 
     assert stage(first.conference) == "decided"
 
 
+def test_a_deadline_in_any_zone_comes_before_the_deletion(first, organizer):
+    set_stage(first.conference, "decided")
+    eve = first.conference.deletion_date - timedelta(days=1)
+
+    with pytest.raises(OpenRankError, match="deletion date"):  # Anywhere on Earth.
+        open_round(organizer, 2, deadline=datetime.fromisoformat(f"{eve}T23:59"))
+    assert open_round(organizer, 2, deadline=datetime.fromisoformat(f"{eve}T11:59")).is_open
+
+
 def test_deletion_removes_all_of_one_conference_and_nothing_of_another(db):
     conferences = [make_conference(mode="randomized") for _ in range(2)]
     for conference in conferences:
