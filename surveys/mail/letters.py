@@ -21,7 +21,8 @@ from surveys.mail.opt_out import has_opted_out, opt_out_url
 from surveys.mail.sign_in import is_author, is_staff
 from surveys.mail.wording import Wording, greeting_name, wording_of
 from surveys.rounds.models import Round
-from surveys.rounds.participants import deadline_text, eligible_authors
+from surveys.rounds.own_data import standing_of
+from surveys.rounds.participants import deadline_text, eligible_authors, participant_in
 
 AUTHOR, STAFF = SignInLink.Purpose.AUTHOR, SignInLink.Purpose.STAFF
 SURVEY_LINK_HOURS = 30 * 24
@@ -115,7 +116,13 @@ def _why_not(message: Message, round_: Round, *, is_eligible: bool) -> str | Non
         return "Had responded."
     if message.kind == Kind.DRAFT_REMINDER and not round_.drafts.filter(address=address).exists():
         return "The draft is gone."
+    if message.kind == Kind.NEW_PAPER and not _has_new_papers(round_, address):
+        return "No paper is left to place."
     return None
+
+
+def _has_new_papers(round_: Round, address: str) -> bool:
+    return bool(standing_of(participant_in(round_, address)).new_papers)
 
 
 def _on_its_own(message: Message) -> Wording:

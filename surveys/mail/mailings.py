@@ -94,6 +94,8 @@ def start_due_reminders() -> None:
             mailing.round.conference.lock()
             if due.filter(pk=mailing.pk).exists():
                 _start(mailing, f"Queue a reminder for round {mailing.round.number}")
+                # Several fall due together after a reopening or an outage, and one is enough.
+                due.filter(round=mailing.round).delete()
 
 
 def queue_mailing(work: Work, mailing_id: int) -> None:

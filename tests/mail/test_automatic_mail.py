@@ -9,7 +9,9 @@ from django.utils import timezone
 from surveys.accounts.models import SignInLink
 from surveys.conferences.models import Conference
 from surveys.conferences.roles import grant_roles
+from surveys.jobs.queue import runnable
 from surveys.jobs.scheduler import tick
+from surveys.jobs.work import run_job
 from surveys.mail import models
 from surveys.mail.mailings import schedule_reminder
 from surveys.mail.opt_out import opt_out
@@ -88,6 +90,18 @@ def test_a_respondent_is_told_once_of_a_new_paper(round_, inbox):
         settle()
 
     assert recipients(inbox, "new paper") == [ADA]
+
+
+def test_a_paper_placed_before_its_note_leaves_needs_none(round_, inbox):
+    respond(round_, ADA)
+    load_papers(round_.conference, PAPERS | {"p5": [ADA]})
+    run_job(runnable().first().pk)
+    assert models.Message.objects.filter(kind="new_paper").exists()
+
+    respond(round_, ADA)
+    settle()
+
+    assert recipients(inbox, "new paper") == []
 
 
 def test_staff_get_one_invitation_for_all_their_new_roles(organizer, inbox):

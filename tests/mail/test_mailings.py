@@ -117,6 +117,22 @@ def test_a_reminder_goes_once_at_its_time_to_those_who_have_not_responded(round_
     assert recipients(inbox, REMINDER) == [BEN, CY, OLGA]
 
 
+def test_reminders_missed_while_the_round_was_closed_go_out_as_one(round_, organizer, inbox):
+    invite(organizer)
+    for day in (1, 2, 3):
+        mailings.schedule_reminder(organizer, 1, days(day))
+    make_round(round_.conference, closed_at=timezone.now())
+    Mailing.objects.filter(send_at__lt=days(2.5)).update(send_at=days(-1))
+    settle()
+
+    make_round(round_.conference)
+    settle()
+    let_pass(minutes=1)
+
+    assert recipients(inbox, REMINDER) == [ADA, BEN, CY, OLGA]
+    assert [each.started for each in mail_status(organizer).rounds[0].reminders] == [True, False]
+
+
 def test_a_reminder_is_timed_in_the_rounds_zone_and_can_be_cancelled(round_, organizer, inbox):
     invite(organizer)
     client, slug = staff_client(organizer), round_.conference.slug
