@@ -28,4 +28,6 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     logout(request)
     messages.success(request, "You are signed out.")
-    return redirect("home")
+    reply = redirect("home")
+    reply["Clear-Site-Data"] = '"storage"'  # The survey page keeps unsaved rankings there.
+    return reply

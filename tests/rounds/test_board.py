@@ -174,6 +174,18 @@ def test_work_survives_a_lost_connection_and_a_closed_tab(visit, site, first):
     assert not Response.objects.exists()
 
 
+def test_signing_out_leaves_no_ranking_in_the_browser(visit):
+    page = visit()
+    page.route("**/draft/", lambda request: request.abort())
+    tap(page, 3)
+    assert page.evaluate("localStorage.length") == 1
+
+    with page.expect_navigation():
+        page.get_by_role("button", name="Sign out").click()
+
+    assert page.evaluate("localStorage.length") == 0
+
+
 def test_an_expired_sign_in_loses_nothing_and_a_double_click_submits_once(visit, site):
     page = visit()
     Session.objects.all().delete()
