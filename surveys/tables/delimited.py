@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -10,6 +9,7 @@ from itertools import islice
 from surveys.tables import limits
 from surveys.tables.problems import refusal
 from surveys.tables.sheets import Grid
+from surveys.tables.sources import SourceFile
 
 _SAVE_AS_UTF8 = 'Save it as "CSV UTF-8" or as an .xlsx workbook.'
 _SAMPLE_CHARACTERS = 200_000
@@ -17,29 +17,26 @@ _SAMPLE_CHARACTERS = 200_000
 csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
 
 
-def decode(file: str, content: bytes) -> str:
-    """Return UTF-8, or the UTF-16 that Excel calls Unicode Text, as text."""
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise refusal(file, f"Line {line} is not UTF-8 text.", _SAVE_AS_UTF8) from None
-    if "\0" in text:
-        raise refusal(file, "It holds binary data, not text.", _SAVE_AS_UTF8)
-    return text
-
-
-def read_delimited(file: str, content: bytes) -> Grid:
-    delimiter = _delimiter(decode(file, content)[:_SAMPLE_CHARACTERS])
-    # A stream, since StringIO would hold four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content), newline="")
-    grid = Grid.of(file, _rows(file, lines, delimiter))
+def read_delimited(file: SourceFile) -> Grid:
+    _require_text(file)
+    delimiter = _delimiter(file.as_text().read(_SAMPLE_CHARACTERS))
+    grid = Grid.of(file.name, _rows(file, delimiter))
     grid.decimal_comma = delimiter == ";"
     return grid
 
 
-def _rows(file: str, lines: io.TextIOWrapper, delimiter: str) -> Iterator[list[str]]:
-    count = 0
+def _require_text(file: SourceFile) -> None:
+    try:
+        text = file.as_text().read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise refusal(file.name, f"Line {line} is not UTF-8 text.", _SAVE_AS_UTF8) from None
+    if "\0" in text:
+        raise refusal(file.name, "It holds binary data, not text.", _SAVE_AS_UTF8)
+
+
+def _rows(file: SourceFile, delimiter: str) -> Iterator[list[str]]:
+    lines, count = file.as_text(), 0
     try:
         # Spaces may follow the separator, as in: 7, "A title, with a comma".
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
@@ -52,11 +49,14 @@ def _rows(file: str, lines: io.TextIOWrapper, delimiter: str) -> Iterator[list[s
         else:
             problem = "A quotation mark opens a cell but does not close at its end."
             fix = 'Put quotes around the whole cell and double those inside it ("").'
-        raise refusal(file, problem, fix, count + 1) from None
+        raise refusal(file.name, problem, fix, count + 1) from None
 
 
 def _delimiter(sample: str) -> str:
-    """Pick the separator that splits the most rows, and splits them most evenly."""
+    """Pick the separator that splits the most rows, and splits them most evenly.
+
+    `csv.Sniffer` gives up on a title above the header, and on HotCRP's short rows.
+    """
 
     def fit(delimiter: str) -> tuple[int, int, int]:
         rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)

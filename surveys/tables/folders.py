@@ -8,6 +8,7 @@ from surveys.tables import limits
 from surveys.tables.delimited import read_delimited
 from surveys.tables.problems import InputError, Problem, raise_any, refusal
 from surveys.tables.schema import SCHEMAS
+from surveys.tables.sources import SourceFile
 from surveys.tables.table import Table, Tables
 from surveys.tables.validation import canonical_draft, canonical_sheet, validate
 
@@ -15,7 +16,7 @@ from surveys.tables.validation import canonical_draft, canonical_sheet, validate
 def read_table(path: str | PathLike[str], name: str, may_lack: Collection[str] = ()) -> Table:
     """Read one file as the canonical table `name`. Raises InputError with every problem."""
     path = Path(path)
-    grid = read_delimited(path.name, read_bytes(path))
+    grid = read_delimited(SourceFile(path.name, read_bytes(path)))
     return validate(canonical_draft(name, canonical_sheet(name, grid, may_lack)))
 
 

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from surveys.tables import limits
-from surveys.tables.delimited import decode, read_delimited
+from surveys.tables.delimited import read_delimited
 from surveys.tables.folders import check_length
 from surveys.tables.problems import refusal
 from surveys.tables.sheets import Grid
@@ -81,27 +81,19 @@ def _members(name: str, archive: zipfile.ZipFile) -> Iterator[SourceFile]:
         yield inner
 
 
-def is_json(file: SourceFile) -> bool:
-    return _JSON.match(_start(file)) is not None
-
-
 def open_file(file: SourceFile) -> list[Grid] | Document:
     if file.content.startswith((*_ZIP, _BINARY_XLS)):
         return read_workbook(file.name, file.content)
-    if _start(file).startswith("<"):
+    if file.start.startswith("<"):
         return read_xml_workbook(file.name, file.content)
-    if is_json(file):
+    if _JSON.match(file.start):
         return Document(file.name, _parse_json(file))
-    return [read_delimited(file.name, file.content)]
-
-
-def _start(file: SourceFile) -> str:
-    return file.content[:1024].decode(json.detect_encoding(file.content), "ignore").lstrip()
+    return [read_delimited(file)]
 
 
 def _parse_json(file: SourceFile) -> Any:
     try:
-        return json.loads(decode(file.name, file.content))
+        return json.loads(file.content)
     except RecursionError:
         raise refusal(file.name, "Its JSON is nested too deeply.", "Download it again.") from None
     except ValueError as error:

@@ -89,7 +89,7 @@ class OpenQuestionsError(OpenRankError):
         super().__init__("\n".join(lines))
 
 
-def samples(values: Iterable[str], count: int = 6) -> list[str]:
+def samples(values: Iterable[str]) -> list[str]:
     """Return the first few distinct values, short enough to show."""
     distinct = dict.fromkeys(islice(filter(None, values), 2000))
-    return [quoted(value)[1:-1] for value in islice(distinct, count)]
+    return [quoted(value)[1:-1] for value in islice(distinct, 6)]

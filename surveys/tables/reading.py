@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from surveys.tables import openreview
 from surveys.tables.harvest import Harvest
-from surveys.tables.opening import Document, is_json, open_file, unpack
+from surveys.tables.opening import Document, open_file, unpack
 from surveys.tables.platforms import Part, Platform, any_table, canonical, cmt, easychair, hotcrp
 from surveys.tables.problems import InputError, Problem, raise_any, refusal
 from surveys.tables.questions import Question
@@ -31,11 +32,8 @@ def read_files(files: Sequence[SourceFile], answers: Mapping[str, str] = {}) -> 
     `answers` are by question key. Raises InputError with every problem.
     """
     files = [member for file in files for member in unpack(file)]
-    if any(map(is_json, files)):
-        from surveys.tables import openreview  # Loads its HTTP client.
-
-        if openreview.recognizes(files):
-            return openreview.read_saved(files, answers)
+    if openreview.recognizes(files):
+        return openreview.read_saved(files, answers)
     harvest = Harvest(answers)
     found = _recognize(files, harvest)
     for platform, parts in found.items():

@@ -51,11 +51,12 @@ def test_the_notes_from_before_rebuttal_give_the_first_scores(tmp_path):
     assert "decisions" not in tables
 
 
-def test_the_whole_sample_folder_gives_both_phases_whatever_its_files_are_called(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_whole_sample_folder_gives_both_phases_however_windows_saved_it(tmp_path, encoding):
     renamed = []
     for number, file in enumerate(sorted(FOLDER.iterdir(), reverse=True)):
         renamed.append(tmp_path / f"download{number}.txt")
-        renamed[-1].write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+        renamed[-1].write_text(file.read_text("utf-8"), encoding, newline="\r\n")
 
     tables = converted(renamed, tmp_path)
 

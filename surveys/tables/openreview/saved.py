@@ -4,7 +4,6 @@ A fetch's file has one JSON object a line. The first starts with `FETCH_MARK`, e
 following is one trimmed reply, and the last is `{"end": true}`.
 """
 
-import io
 import json
 import re
 from collections import defaultdict
@@ -24,9 +23,9 @@ FETCH_FILE = "openreview.jsonl"
 FETCH_MARK = "openreview_fetch"
 FETCH_AGAIN = "Fetch the venue again with `openrank fetch-openreview`."
 _OPENING = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*\{\s*(?:"count"\s*:\s*[0-9]+\s*,\s*)?'
-    rb'(?:"(openreview_fetch|groups|notes|profiles|groupedEdges|edges|edits)"'
-    rb'|"name"\s*:\s*"\w+Error")'
+    r'\{\s*(?:"count"\s*:\s*[0-9]+\s*,\s*)?'
+    r'(?:"(openreview_fetch|groups|notes|profiles|groupedEdges|edges|edits)"'
+    r'|"name"\s*:\s*"\w+Error")'
 )
 _EDGE_KINDS = [
     ("ac", "Area chairs' assignments"),
@@ -63,7 +62,7 @@ class Saved:
 
 
 def recognizes(files: Sequence[SourceFile]) -> bool:
-    return any(_OPENING.match(file.content) for file in files)
+    return any(_OPENING.match(file.start) for file in files)
 
 
 def digest_edges(reply: Json) -> Edges:
@@ -79,8 +78,8 @@ def digest_edges(reply: Json) -> Edges:
 
 def load(files: Sequence[SourceFile], interview: Interview) -> Saved:
     for file in files:
-        opening = _OPENING.match(file.content)
-        if opening and opening[1] == FETCH_MARK.encode():
+        opening = _OPENING.match(file.start)
+        if opening and opening[1] == FETCH_MARK:
             if len(files) > 1:
                 raise refusal(file.name, "It holds a whole venue.", "Give it without other files.")
             with understanding(file.name):
@@ -101,7 +100,7 @@ def understanding(name: str) -> Iterator[None]:
 
 
 def _load_fetch(file: SourceFile) -> Saved:
-    lines = map(json.loads, filter(bytes.strip, io.BytesIO(file.content)))
+    lines = map(json.loads, filter(str.strip, file.as_text()))
     head = next(lines)
     saved = Saved(file.name, Venue(head["venue"], head["settings"]), cutoff=head["cutoff"])
     for line in lines:
