@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from surveys.conferences.models import Mode, Strategy
+from surveys.conferences.models import Strategy
 from surveys.rounds.models import Arm, Round
 
 STRATEGIES: dict[str, str] = {
@@ -33,7 +33,7 @@ def consent_for(round_: Round, arm: str) -> Consent:
     conference = round_.conference
     advisory = arm == Arm.ADVISORY
     use = _advisory_use(round_) if advisory else _research_use(round_)
-    if conference.mode == Mode.RANDOMIZED and round_.number == Round.FIRST:
+    if round_.is_randomized:
         use = f"Authors were drawn at random into two arms, and you are in the {arm} arm. {use}"
     deletion = conference.deletion_date
     ethics = conference.ethics_reference

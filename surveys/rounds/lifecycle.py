@@ -13,7 +13,7 @@ from surveys.conferences.models import Conference, Stage
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.stages import move_to
 from surveys.errors import OpenRankError
-from surveys.rounds.arms import draw_arms
+from surveys.rounds.arms import draw_arms, draws_of
 from surveys.rounds.models import ANYWHERE_ON_EARTH, Round
 from surveys.rounds.moves import settle_people, take_back_moves
 from surveys.rounds.participants import deadline_text, eligible_authors, moment_text
@@ -63,7 +63,6 @@ def why_not_open(round_: Round) -> str | None:
     return None
 
 
-@transaction.atomic
 def open_round(
     access: Access,
     number: int,
@@ -73,12 +72,26 @@ def open_round(
     includes_single_paper_authors: bool = True,
 ) -> Round:
     """Open a round for the first time. A `deadline` without a zone is read in `time_zone`."""
-    round_ = locked_round(access, number)
-    if round_.opened_at:
-        raise OpenRankError(f"The {round_.name} has already been opened.")
-    round_.includes_single_paper_authors = includes_single_paper_authors
-    round_.opened_at = timezone.now()
-    _open(access, round_, deadline, time_zone, event="round opened")
+
+    def prepared(round_: Round) -> Round:
+        if round_.opened_at:
+            raise OpenRankError(f"The {round_.name} has already been opened.")
+        round_.includes_single_paper_authors = includes_single_paper_authors
+        _prepare_to_open(round_, deadline, time_zone)
+        return round_
+
+    # A large draw would keep other conferences' authors waiting, so it is written before the
+    # round is locked. Nobody is shown an arm until the round is open.
+    access.require(Action.ORGANIZE)
+    draw_arms(prepared(get_round(access.conference, number)))
+    with transaction.atomic():
+        round_ = prepared(locked_round(access, number))
+        round_.opened_at = timezone.now()
+        _open(access, round_, event="round opened")
+        if round_.is_randomized:
+            drawn = draws_of(access.conference).count()
+            fingerprint = hashlib.sha256(access.conference.seed.encode()).hexdigest()
+            access.audit("arms drawn", f"{drawn:,} authors; the seed's SHA-256 is {fingerprint}")
     return round_
 
 
@@ -90,7 +103,8 @@ def reopen_round(
     if not round_.closed_at:
         raise OpenRankError(f"The {round_.name} is not closed, so it cannot be reopened.")
     round_.closed_at = None
-    _open(access, round_, deadline, time_zone or round_.time_zone, event="round reopened")
+    _prepare_to_open(round_, deadline, time_zone or round_.time_zone)
+    _open(access, round_, event="round reopened")
     take_back_moves(round_)
     return round_
 
@@ -141,8 +155,7 @@ def _require_unclosed(round_: Round) -> None:
         raise OpenRankError(f"The {round_.name} is not open.")
 
 
-def _open(access: Access, round_: Round, deadline: datetime, time_zone: str, *, event: str) -> None:
-    conference = access.conference
+def _prepare_to_open(round_: Round, deadline: datetime, time_zone: str) -> None:
     if reason := why_not_open(round_):
         raise OpenRankError(reason)
     _set_deadline(round_, deadline, time_zone)
@@ -151,13 +164,14 @@ def _open(access: Access, round_: Round, deadline: datetime, time_zone: str, *, 
             "No author could take part. Import submissions and authorships with email addresses "
             "first" + ("." if round_.fewest_papers == 1 else ", or include authors with one paper.")
         )
+
+
+def _open(access: Access, round_: Round, *, event: str) -> None:
     round_.save()
+    draw_arms(round_)
     access.audit(event, f"The {round_.name}, until {deadline_text(round_)}")
     if round_.number == Round.FIRST:
-        if drawn := draw_arms(round_):
-            fingerprint = hashlib.sha256(conference.seed.encode()).hexdigest()
-            access.audit("arms drawn", f"{drawn:,} authors; the seed's SHA-256 is {fingerprint}")
-        move_to(conference, Stage.RANKING, actor=access.address)
+        move_to(access.conference, Stage.RANKING, actor=access.address)
 
 
 def _set_deadline(round_: Round, deadline: datetime, time_zone: str) -> None:

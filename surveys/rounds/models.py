@@ -5,7 +5,7 @@ from typing import ClassVar
 from django.db import models
 from django.utils import timezone
 
-from surveys.conferences.models import Conference
+from surveys.conferences.models import Conference, Mode
 from surveys.rounds.questions import DEFAULT_QUESTIONS, Question
 
 ANYWHERE_ON_EARTH = "Etc/GMT+12"
@@ -49,6 +49,16 @@ class Round(models.Model):
         if self.edited_questions is None:
             return list(DEFAULT_QUESTIONS[self.number])
         return [Question(**fields) for fields in self.edited_questions]
+
+    @property
+    def is_randomized(self) -> bool:
+        return self.number == self.FIRST and self.conference.mode == Mode.RANDOMIZED
+
+    @property
+    def common_arm(self) -> str:
+        """The arm of an author who is not drawn. No second round reaches the committee."""
+        advises = self.number == self.FIRST and self.conference.mode == Mode.ADVISORY
+        return Arm.ADVISORY.value if advises else Arm.RESEARCH.value
 
     @property
     def fewest_papers(self) -> int:

@@ -13,9 +13,9 @@ from surveys.conferences.signals import (
     tables_changed,
 )
 from surveys.jobs.scheduler import tick
-from surveys.rounds.arms import draw_arms
+from surveys.rounds.arms import draw_arms, draws_of
 from surveys.rounds.lifecycle import close_due_rounds, require_deadline_before_release
-from surveys.rounds.models import Draft, Draw, PaperReport, Response, Round
+from surveys.rounds.models import Draft, PaperReport, Response
 from surveys.rounds.moves import take_back_moves
 from surveys.rounds.storage import hold_off_authors
 
@@ -36,8 +36,7 @@ def follow_the_authors(conference: Conference, slots: set[str] | None = None, **
     if slots is not None and "authors" not in slots:
         return
     for round_ in conference.rounds.filter(opened_at__isnull=False, closed_at=None):
-        if round_.number == Round.FIRST:
-            draw_arms(round_)
+        draw_arms(round_)
         take_back_moves(round_)
 
 
@@ -54,5 +53,5 @@ def close_before_deletion(conference: Conference, **_: Any) -> None:
 def delete_responses(conference: Conference, **_: Any) -> None:
     delete_rows(Response.with_moved.filter(round__conference=conference))
     delete_rows(Draft.objects.filter(round__conference=conference))
-    delete_rows(Draw.objects.filter(conference=conference))
+    delete_rows(draws_of(conference))
     delete_rows(PaperReport.objects.filter(conference=conference))

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from surveys.conferences.models import Assignment, Author, Conference, Mode, Role
-from surveys.rounds.models import Arm, Draw, Response, Round
+from surveys.conferences.models import Assignment, Author, Conference, Role
+from surveys.rounds.arms import draws_of
+from surveys.rounds.models import Arm, Response, Round
 from surveys.rounds.questions import Kind
 from surveys.tables import Table, Tables
 
@@ -35,7 +36,7 @@ def research_tables(conference: Conference) -> Tables:
     )
     tables = {"rankings": _rankings(rows), "responses": _responses(conference, rows)}
     first = conference.rounds.filter(number=Round.FIRST, closed_at__isnull=False).first()
-    if first and conference.mode == Mode.RANDOMIZED:
+    if first and first.is_randomized:
         tables["arms"] = _arms(first)
     return tables
 
@@ -124,7 +125,7 @@ def _committee_roles(conference: Conference) -> dict[str, str]:
 def _arms(first: Round) -> Table:
     conference = first.conference
     invited = Author.objects.among(conference.batches_at_close).values("person")
-    drawn = Draw.objects.filter(conference=conference, address__in=invited)
+    drawn = draws_of(conference).filter(address__in=invited)
     arms = dict(drawn.values_list("address", "arm"))
     responses = _counted(conference).filter(round=first)
     for row in _in_lottery_order(conference, responses, "arm", "left_research"):

@@ -1,6 +1,9 @@
 from collections import Counter
 from datetime import timedelta
 
+import pytest
+
+from surveys.errors import OpenRankError
 from surveys.rounds.editing import save_question
 from surveys.rounds.lifecycle import close_round, open_round
 from surveys.rounds.models import Draw, Response
@@ -51,6 +54,62 @@ def test_arms_stay_balanced_in_each_stratum_as_authors_are_added(db):
     assert at_first.items() < arms(round_).items()
     sizes = Counter(Draw.objects.values_list("stratum", "arm"))
     assert sizes == {(n, arm): 6 for n in (1, 2, 3) for arm in ("research", "advisory")}
+
+
+@pytest.fixture
+def unopened(db, monkeypatch):
+    """The organizer of a conference like `randomized(30, seed="x")`, drawn four at a time."""
+    monkeypatch.setattr("surveys.rounds.arms.ROWS_PER_TRANSACTION", 4)
+    conference = make_conference(mode="randomized", seed="x")
+    load_papers(conference, crowd(30))
+    return make_staff(conference, "organizer")
+
+
+def after_three_turns(monkeypatch, happen):
+    def turns(pieces):
+        yield from pieces[:3]
+        monkeypatch.undo()
+        happen()
+        yield from pieces[3:]
+
+    monkeypatch.setattr("surveys.rounds.arms.taking_turns", turns)
+
+
+def test_a_draw_cut_short_shows_nobody_an_arm_and_goes_on_to_the_same_result(unopened, monkeypatch):
+    def die():
+        raise SystemExit
+
+    after_three_turns(monkeypatch, die)
+    with pytest.raises(SystemExit):
+        open_round(unopened, 1, deadline=days(3))
+    assert Draw.objects.count() == 12
+    drawn = author_client(Draw.objects.first().address)
+    assert drawn.get(f"/survey/{unopened.conference.slug}/1/").status_code == 404
+
+    assert arms(open_round(unopened, 1, deadline=days(3))) == arms(randomized(30, seed="x")[0])
+
+
+def test_two_openings_at_once_draw_each_author_once(unopened, monkeypatch):
+    after_three_turns(monkeypatch, lambda: open_round(unopened, 1, deadline=days(3)))
+
+    with pytest.raises(OpenRankError, match="already been opened"):
+        open_round(unopened, 1, deadline=days(3))
+
+    assert arms(unopened.conference.rounds.get()) == arms(randomized(30, seed="x")[0])
+
+
+def test_authors_imported_during_the_draw_are_drawn_too(unopened, monkeypatch):
+    after_three_turns(monkeypatch, lambda: load_papers(unopened.conference, crowd(36)))
+
+    assert len(arms(open_round(unopened, 1, deadline=days(3)))) == 36
+    assert unopened.conference.audit_log.get(event="arms drawn").detail.startswith("36 authors")
+
+
+def test_a_refused_opening_draws_nobody(unopened):
+    with pytest.raises(OpenRankError, match="in the future"):
+        open_round(unopened, 1, deadline=days(-1))
+
+    assert not Draw.objects.exists()
 
 
 def test_each_author_is_told_their_arm_and_only_the_advisory_one_reaches_chairs(db):

@@ -15,7 +15,6 @@ from django.views.decorators.http import require_POST
 
 from surveys.conferences.admin import RecordList
 from surveys.conferences.guards import errors_shown, requires
-from surveys.conferences.models import Mode
 from surveys.conferences.policy import Access, Action
 from surveys.rounds import editing, lifecycle
 from surveys.rounds.forms import DeadlineForm, OpeningForm, QuestionForm
@@ -141,16 +140,15 @@ def question(
 
 @requires(Action.ORGANIZE)
 def preview(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    round_, mode = _round(access, number), access.conference.mode
+    round_ = _round(access, number)
     titles = INVENTED_TITLES[: 1 if request.GET.get("papers") == "1" else None]
     papers = {str(n): Paper(str(n), str(n), title, "") for n, title in enumerate(titles, 101)}
     participant = Participant(round_, access.address, papers, [], "")
-    has_arms = mode == Mode.RANDOMIZED and number == Round.FIRST
-    research = request.GET.get("arm") == Arm.RESEARCH if has_arms else mode == Mode.RESEARCH
-    arm = Arm.RESEARCH if research or number == Round.SECOND else Arm.ADVISORY
-    context = sheet_context(participant, Sheet(), arm.value, {})
+    asked = Arm.RESEARCH if request.GET.get("arm") == Arm.RESEARCH else Arm.ADVISORY
+    arm = asked.value if round_.is_randomized else round_.common_arm
+    context = sheet_context(participant, Sheet(), arm, {})
     # Without `access`, the page has an author's width and no staff menu.
-    context |= {"is_preview": True, "has_arms": has_arms, "access": None, "menu": None}
+    context |= {"is_preview": True, "access": None, "menu": None}
     return render(request, "rounds/survey.html", context)
 
 
