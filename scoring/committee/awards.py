@@ -1,21 +1,22 @@
 """The award check: where their authors placed the papers of a short list, without names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.contrib.humanize.templatetags.humanize import apnumber, ordinal
 from django.db import transaction
-from django.db.models import Q
 
-from scoring.committee.listing import Paper, as_number, begin, live_submissions, papers_of
+from scoring.committee.listing import Paper, begin, live_submissions, papers_of
 from scoring.committee.models import Nominee
 from scoring.committee.oversight import NoSuchPaper
 from surveys.conferences.models import Batch, Conference, Decision
+from surveys.conferences.paper_lists import find_papers
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import Table
+from surveys.tables.problems import quoted
 
 TOOL = "Award check"
 SUBMISSIONS_PER_NOMINEE, FEWEST_NOMINEES, MOST_NOMINEES = 20, 3, 50
@@ -80,7 +81,7 @@ def shortlist_limit(conference: Conference) -> int:
 
 
 def nominate(access: Access, names: Sequence[str]) -> None:
-    """Add papers, by id or number, to the shortlist: all of them, or none."""
+    """Add papers, by id, number or range, to the shortlist: all of them, or none."""
     conference = access.conference
     begin(access, Action.CHECK_AWARDS, TOOL, needs_scores=False)
     limit = shortlist_limit(conference)
@@ -88,11 +89,12 @@ def nominate(access: Access, names: Sequence[str]) -> None:
         f"At most {limit} papers can ever be checked in this conference, counting those that "
         "were removed and those that other chairs entered. Nothing was added."
     )
-    if not names:
-        raise OpenRankError("Name at least one paper, by its id or number.")
-    if len(set(names)) > 2 * limit:  # A paper may be named by both.
+    visible = access.visible(live_submissions(conference), Action.CHECK_AWARDS)
+    labels = find_papers(visible, names, noun="paper that you may check")
+    if len(labels) > limit:
         raise too_many
-    papers = _find(access, names)
+    _refuse_rejected(conference, labels)
+    papers = set(labels)
     placings = _placings(committee_rankings(conference), papers)
     with transaction.atomic():
         conference.lock()
@@ -117,29 +119,13 @@ def remove_nominee(access: Access, paper_id: str) -> None:
     access.audit("award shortlist changed")
 
 
-def _find(access: Access, names: Sequence[str]) -> set[str]:
-    numbers = {name: as_number(name) for name in names}
-    named = Q(paper_id__in=names) | Q(number__in=set(numbers.values()) - {None})
-    visible = access.visible(live_submissions(access.conference), Action.CHECK_AWARDS)
-    candidates = papers_of(visible.filter(named))
-    decisions = Decision.objects.current(access.conference).filter(accepted=False)
-    decisions = decisions.filter(paper_id__in=[paper.paper_id for paper in candidates])
-    rejected = set(decisions.values_list("paper_id", flat=True))
-    found, problems = set(), []
-    for name, number in numbers.items():
-        matches = {paper.paper_id for paper in candidates if paper.paper_id == name} or {
-            paper.paper_id for paper in candidates if number is not None and paper.number == number
-        }
-        if not matches:
-            problems.append(f'"{name}" is not the id or number of a paper that you may check.')
-        elif len(matches) > 1:
-            problems.append(f'Several papers have the number "{name}". Give the id instead.')
-        elif matches & rejected:
-            problems.append(f'Paper "{name}" was not accepted, so it cannot be checked.')
-        found |= matches
-    if problems:
-        raise OpenRankError("\n".join([*problems, "Nothing was added."]))
-    return found
+def _refuse_rejected(conference: Conference, labels: Mapping[str, str]) -> None:
+    decisions = Decision.objects.current(conference).filter(paper_id__in=labels, accepted=False)
+    if rejected := [quoted(labels[decision.paper_id]) for decision in decisions.order_by("pk")]:
+        raise OpenRankError(
+            f"Only accepted papers can be checked, so leave out {', '.join(rejected)}. "
+            "Nothing was added."
+        )
 
 
 def _placings(rankings: Table, papers: Collection[str]) -> dict[str, list[tuple[int, int, int]]]:

@@ -1,10 +1,9 @@
-import re
-
 from django import forms
 
 from scoring.committee.follow_up import MAX_NOTE_LENGTH
 from scoring.committee.oversight import MAX_SEARCH_LENGTH, SHOW, SORTS, Query
 from scoring.runs.models import Span
+from surveys.conferences.forms import WordList
 
 
 class WorklistForm(forms.Form):
@@ -63,13 +62,8 @@ class PaperForm(forms.Form):
 
 
 class ShortlistForm(forms.Form):
-    papers = forms.CharField(
+    papers = WordList(
         max_length=10_000,
-        widget=forms.Textarea({"rows": 3}),
         label="Papers to check",
-        help_text="Ids or numbers, one a line or with commas between them.",
+        help_text="Ids or numbers, on lines or with commas.",
     )
-
-    def clean_papers(self) -> list[str]:
-        parts = re.split(r"[,;\t\r\n]", self.cleaned_data["papers"])
-        return [name for part in parts if (name := part.strip())]

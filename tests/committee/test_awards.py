@@ -72,12 +72,14 @@ def test_the_limit_grows_with_the_submissions_at_the_close_and_with_no_later_imp
     assert shortlist_limit(conference) == 5
 
 
-def test_every_problem_is_listed_and_nothing_is_added(decided):
-    with pytest.raises(OpenRankError) as refusal:
-        nominate(decided.pc, ["a1", "typo", "b2"])
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [("typo", 'has the id or number "typo"'), ("5-6", 'leave out "6"'), ("1-4", "At most 3")],
+)
+def test_a_problem_is_named_and_nothing_is_added(decided, name, problem):
+    with pytest.raises(OpenRankError, match=problem):
+        nominate(decided.pc, ["a1", name])
 
-    assert '"typo" is not the id or number' in str(refusal.value)
-    assert '"b2" was not accepted' in str(refusal.value)
     assert not decided.conference.nominees.exists()
 
 
