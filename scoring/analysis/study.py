@@ -16,7 +16,7 @@ from scoring.analysis.orders import mean_or_nan, means, totals
 from scoring.analysis.people import Answers, People
 from scoring.analysis.results import UnavailableError, Verdict
 from scoring.analysis.samples import FEWEST_PEOPLE, Sample, incidence
-from scoring.analysis.verdict import ENOUGH_RANKINGS, FEWEST_BLOCKS, judge, separate_rankings
+from scoring.analysis.verdict import FEWEST_BLOCKS, judge, separate_rankings, shortfall
 from scoring.mechanism import Mechanism
 from scoring.mechanism.arrays import ConvergenceError, Floats
 from surveys.tables import Table, Tables
@@ -60,7 +60,7 @@ class Study:
 
     def require_rankings(self) -> None:
         if self.verdict.answer == "too_few":
-            raise UnavailableError(f"Too few to tell. This needs {ENOUGH_RANKINGS}.")
+            raise UnavailableError(f"Too few to tell. {shortfall(len(self.rankings))}")
 
     def per_paper(self, rows: Iterable[tuple[Any, ...]]) -> Floats:
         """Average the values of (paper id, value) rows for each paper. NaN where it has none."""
@@ -79,10 +79,8 @@ class Study:
         """Return the holdout, if it has enough rankings to draw conclusions from."""
         self.require_rankings()
         if len(separate_rankings(holdout.mechanism)) < FEWEST_BLOCKS:
-            raise UnavailableError(
-                f"Too few to tell. This needs at least {FEWEST_BLOCKS} separate rankings of "
-                f"papers that have {holdout.shown + 1} or more reviews, so that one is held out."
-            )
+            lack = shortfall(len(self.rankings), reviews=holdout.shown + 1)
+            raise UnavailableError(f"Too few to tell, since one review is held out. {lack}")
         return holdout
 
     def run(
@@ -165,7 +163,8 @@ class Study:
         groups = common(labels, lambda group: group.sum() >= FEWEST_PEOPLE)
         if len(groups) < 2:
             raise UnavailableError(
-                "Too few to tell. This needs two decisions with five papers each."
+                "Too few to tell. This needs two decisions with five papers each, and "
+                f"{'only one has' if groups else 'none has'} as many."
             )
         return sorted(groups, key=lambda group: -self.final_scores[group[1]].mean())
 

@@ -4,16 +4,13 @@ import numpy as np
 
 from scoring.analysis.orders import net_wins, total_by_ranking
 from scoring.analysis.results import Verdict
+from scoring.analysis.samples import FEWEST_PEOPLE
 from scoring.mechanism import Mechanism, Rankings
 from scoring.mechanism.arrays import Floats
 
 SHUFFLES = 1999
 LEVEL = 0.05
 FEWEST_BLOCKS = 10
-ENOUGH_RANKINGS = (
-    f"at least {FEWEST_BLOCKS} authors who each ranked two or more reviewed papers, "
-    "counting each paper for one author only"
-)
 CELLS_PER_BATCH = 2**18
 
 
@@ -28,6 +25,22 @@ def separate_rankings(mechanism: Mechanism) -> Rankings:
         whole.ranking[taken], whole.paper[taken], whole.rank[taken], whole.n_papers
     )
     return blocks.select(total_by_ranking(blocks, blocks.rank - 1.0) > 0)
+
+
+def shortfall(rankings: int, reviews: int = 1) -> str:
+    """Say how many rankings of papers with this many reviews are needed, and how many there are.
+
+    The number of separate ones is never given. It depends on who tied all their papers, and often
+    differs from the number of rankings by one person.
+    """
+    papers = "reviewed papers" if reviews == 1 else f"papers that have {reviews} or more reviews"
+    needed = f"This needs {FEWEST_BLOCKS} separate rankings of {papers}"
+    if rankings < FEWEST_BLOCKS:
+        return f"{needed}, and there are {rankings if rankings >= FEWEST_PEOPLE else 'under five'}."
+    return (
+        f"{needed}. There are {rankings:,} rankings in all, but under {FEWEST_BLOCKS} put two such "
+        "papers in order once each paper counts for one author only."
+    )
 
 
 def judge(mechanism: Mechanism, raw: Floats, rng: np.random.Generator) -> Verdict:

@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pytest
@@ -100,6 +101,21 @@ def with_rankings(tables, orders):
         ("author_id", "paper_id", "rank"), map(list, zip(*rows, strict=True)), strict=True
     )
     return tables | {"rankings": Table("rankings", dict(columns))}
+
+
+@pytest.mark.parametrize(
+    ("people", "all_tied", "said"),
+    [(3, 0, "there are under five."), (7, 1, "there are 7."), (12, 3, "There are 12 rankings")],
+)
+def test_too_few_says_what_it_needs_and_has_but_not_how_many_tied(people, all_tied, said):
+    tables = pairs_conference([(5, 7), (4, 8)] * people)
+    tables["rankings"]["rank"][: 2 * all_tied] = [1, 1] * all_tied
+
+    note = notes(evaluate(tables, splits=1))["errors"]
+
+    assert "needs 10 separate rankings" in note
+    assert said in note
+    assert set(re.findall(r"\d+", note)) <= {"10", *re.findall(r"\d+", said)}
 
 
 def test_with_too_few_rankings_raw_errors_are_of_all_papers_whoever_ranked():

@@ -66,7 +66,10 @@ def _residual_by(study: Study, key: str, heading: str, values: Floats, trait: st
     values = np.where(study.rankings.ranked, tidy(values), np.nan)
     groups = bands(values, quantile_edges(values, 4), papers.enough)
     if len(groups) < 2:
-        raise UnavailableError(f"Too few to tell. Papers hardly differ in {heading.lower()}.")
+        raise UnavailableError(
+            f"Too few to tell. This needs two bands of {heading.lower()}, each with five papers "
+            "that five people ranked."
+        )
     table = ResultTable(
         key,
         f"How far the rankings moved scores, by {heading.lower()}",
@@ -76,8 +79,8 @@ def _residual_by(study: Study, key: str, heading: str, values: Floats, trait: st
     trend = papers.difference(size, groups[-1][1], groups[0][1])
     finding = by_sign(trend, "larger", "smaller", "not clearly larger or smaller")
     return [
-        "A paper's residual is its fitted score minus its raw score: it is large where authors and "
-        f"reviewers disagree. Residuals were {finding} where reviewers {trait}. The last band "
+        "A paper's residual is its isotonic score minus its raw score: it is large where authors "
+        f"and reviewers disagree. Residuals were {finding} where reviewers {trait}. The last band "
         f"minus the first is {quoted(trend)} points.",
         table,
     ]

@@ -68,26 +68,26 @@ def weights(study: Study) -> Body:
     def weighted_raw(shown: Shown) -> Floats:
         return np.average(shown.score, axis=2, weights=shown.weight)
 
-    def weighted_fit(shown: Shown) -> Floats:
+    def weighted_isotonic(shown: Shown) -> Floats:
         total = shown.weight.sum(axis=2)
         return holdout.mechanism.scores(weighted_raw(shown), "simple_averaging", weights=total)
 
     compared: dict[str, Estimator] = {
         "raw": estimators.raw,
         "Raw, weighted": weighted_raw,
-        "Fitted": estimators.isotonic(holdout.mechanism),
-        "Fitted, weighted": weighted_fit,
+        "Isotonic": estimators.isotonic(holdout.mechanism),
+        "Isotonic, weighted": weighted_isotonic,
         "Shuffled rankings": estimators.shuffled(holdout.mechanism),
         "Shrinkage only": estimators.shrinkage(holdout),
     }
     trial = study.run(holdout, compared)
-    unweighted = {"Raw, weighted": "raw", "Fitted, weighted": "Fitted"}
+    unweighted = {"Raw, weighted": "raw", "Isotonic, weighted": "Isotonic"}
     gains = {name: trial.cut(name, beyond=plain) for name, plain in unweighted.items()}
-    on_raw, on_fitted = (
+    on_raw, on_isotonic = (
         by_sign(gain, "helped", "hurt", "made no clear difference to") for gain in gains.values()
     )
     return [
-        f"Giving confident reviewers more weight {on_raw} raw scores, and {on_fitted} fitted "
+        f"Giving confident reviewers more weight {on_raw} raw scores, and {on_isotonic} isotonic "
         "scores. Two reviews of each paper are shown here, so that there is something to weigh, "
         "and the held-out reviews are not weighted.",
         ResultTable(

@@ -55,21 +55,21 @@ def _held_out(study: Study, orders: Rankings) -> Body:
     compared: dict[str, Estimator] = {
         "raw": estimators.raw,
         ORDERS: aggregate,
-        "Raw scores, fitted": estimators.isotonic(holdout.mechanism),
-        f"{ORDERS}, fitted": lambda shown: holdout.mechanism.scores(
+        "Isotonic, from raw scores": estimators.isotonic(holdout.mechanism),
+        "Isotonic, from reviewers' orders": lambda shown: holdout.mechanism.scores(
             aggregate(shown), "simple_averaging"
         ),
         "Shuffled rankings": estimators.shuffled(holdout.mechanism),
         "Shrinkage only": estimators.shrinkage(holdout),
     }
     trial = study.run(holdout, compared, at_most=MOST_SPLITS)
-    gain = trial.cut(f"{ORDERS}, fitted", beyond="Raw scores, fitted")
+    gain = trial.cut("Isotonic, from reviewers' orders", beyond="Isotonic, from raw scores")
     rows: list[list[Cell]] = [
         ["Raw scores", None, trial.hit_rate("raw")],
         *([name, trial.cut(name), trial.hit_rate(name)] for name in list(compared)[1:]),
     ]
     return [
-        "As the input that is fitted to authors' rankings, reviewers' orders did "
+        "As the input to isotonic scores, reviewers' orders did "
         f"{by_sign(gain, 'better than', 'worse than', 'about as well as')} raw scores. Two "
         f"reviews of each paper are shown, in up to {MOST_SPLITS} splits, and a reviewer's order "
         "omits the papers for which their review is held out.",

@@ -78,7 +78,10 @@ def reversal(study: Study) -> Body:
     rankings, raw = study.rankings, study.final_scores
     wanted = (awarded & rankings.ranked).astype(float)
     if not wanted.any() or _found(study, raw, wanted) is HIDDEN:
-        raise UnavailableError("Too few to tell. Few ranked papers got the best decision.")
+        raise UnavailableError(
+            "Too few to tell. This needs five top-scoring papers that got the best decision and "
+            "that five people ranked."
+        )
     lots = study.rng("reversal").random((DRAWS, len(rankings)))[:, rankings.ranking]
     backward = rankings.lengths[rankings.ranking] + 1 - rankings.rank
     controls = _found(study, raw, wanted), _found(study, _shuffled_greedy(study, raw), wanted)

@@ -62,9 +62,9 @@ def cut_with_controls(trial: Trial) -> str:
         "which is not clearly different",
     )
     return (
-        f"Fitting scores to the rankings {effect(ours, interval=True)}. Rankings shuffled at "
-        f"random {effect(shuffled, 'it')}, {finding}. Pulling all scores toward the mean, with no "
-        f"rankings (shrinkage), {effect(shrunk, 'it')}."
+        f"Isotonic scores, which fit the rankings, {effect(ours, interval=True)}. Rankings "
+        f"shuffled at random {effect(shuffled, 'it')}, {finding}. Pulling all scores toward the "
+        f"mean, with no rankings (shrinkage), {effect(shrunk, 'it')}."
     )
 
 
@@ -86,7 +86,7 @@ def picks_in_words(trial: Trial) -> str:
         for name in ("simple_averaging", "shuffled_rankings", "raw")
     )
     return (
-        f"{finding} Of the top {TOP_SHARE:.0%} of papers by fitted scores, {ours} were also at the "
-        f"top for the other reviewers, against {raw} by raw scores and {shuffled} with shuffled "
+        f"{finding} Of the top {TOP_SHARE:.0%} of papers by isotonic score, {ours} were also at "
+        f"the top for the other reviewers, against {raw} by raw score and {shuffled} with shuffled "
         f"rankings. The gain over raw scores is {quoted(gain, 'percent')}."
     )

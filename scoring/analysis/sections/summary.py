@@ -23,7 +23,7 @@ from scoring.analysis.sections.shared import (
     picks_in_words,
 )
 from scoring.analysis.study import Study
-from scoring.analysis.verdict import ENOUGH_RANKINGS, SHUFFLES
+from scoring.analysis.verdict import SHUFFLES, shortfall
 from surveys.tables.schema import PHASES
 
 BACKWARD_P = 0.99
@@ -66,7 +66,7 @@ def answer(study: Study) -> Body:
     if study.verdict.answer == "too_few":
         return [
             *body,
-            f"A test needs {ENOUGH_RANKINGS}. With fewer, luck can look like skill, and a figure "
+            f"{shortfall(len(study.rankings))} With so few, luck can look like skill, and a figure "
             "could give away what one person said.",
             "This is no evidence against the rankings. The report leaves out what it cannot "
             "support, and says for each analysis what it would need.",
@@ -134,8 +134,7 @@ def _certainty(study: Study) -> str:
 def reading_guide(study: Study) -> Body:
     terms = {
         "Raw score": "The mean of a paper's review scores.",
-        "Fitted score": "The raw score, moved as little as possible to fit the authors' rankings "
-        "(the Isotonic Mechanism).",
+        "Isotonic score": "The raw score, moved as little as possible to fit authors' rankings.",
         "Simple averaging, greedy, multi-owner": "Three ways to combine co-authors' rankings. "
         "Unless another is named, figures use simple averaging.",
         "Shuffled rankings": "A control: each author's ranks are dealt out at random. Fitting to "
