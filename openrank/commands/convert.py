@@ -7,7 +7,7 @@ import click
 
 from openrank.commands.answers import answer_option
 from surveys.tables import write_folder
-from surveys.tables.checks import check_references
+from surveys.tables.checks import resolve_references
 from surveys.tables.folders import read_bytes
 from surveys.tables.reading import SourceFile
 from surveys.tables.unattended import read_unattended
@@ -40,7 +40,7 @@ def command(
     reading = read_unattended(sources, {**answers, **fields})
     tables = dict(reading.tables)
     if "submissions" in tables:
-        check_references(tables, (), None)
+        resolve_references(tables, (), None)
     elif reading.mentioned:
         tables["submissions"] = reading.mentioned
     for name in tables:

@@ -8,7 +8,7 @@ from scoring.analysis.inputs import Inputs, prepare, reviewer_rankings
 from scoring.analysis.posterior import posterior
 from scoring.mechanism import ConferenceScores, ScoringError
 from scoring.mechanism.arrays import Floats
-from surveys.tables import Table, Tables, csv_text, read_table
+from surveys.tables import Table, Tables, csv_text, read_tables
 from surveys.tables.schema import PHASES
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -68,7 +68,7 @@ def command(
     comes first in the file wins.
     """
     paths = {"reviews": reviews, "rankings": rankings, "reviewer_rankings": stated}
-    tables = {name: read_table(path, name) for name, path in paths.items() if path}
+    tables = read_tables({name: path for name, path in paths.items() if path})
     inputs = prepare(tables["reviews"], tables["rankings"], phase=phase, round=round_)
     if weighted and all(value is None for value in tables["reviews"]["confidence"]):
         raise ScoringError(f"--weighted needs confidences, and {reviews.name} has none.")

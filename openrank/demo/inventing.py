@@ -6,7 +6,7 @@ from statistics import fmean
 from surveys.conferences.authors import people_of
 from surveys.errors import OpenRankError
 from surveys.tables import Table, Tables
-from surveys.tables.checks import check_references
+from surveys.tables.checks import resolve_references
 from surveys.tables.table import stack
 
 ACCEPTED_SHARE = 0.3
@@ -34,7 +34,7 @@ def completed(given: Tables) -> Tables:
                 "position": [1] * len(pairs),
             },
         )
-    check_references(tables, set(papers), None)
+    resolve_references(tables, set(papers), None)
 
     chairs = [tables["assignments"]] if tables.get("assignments") else []
     held = {role for table in chairs for role in table["role"]}

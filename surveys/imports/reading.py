@@ -17,7 +17,7 @@ from surveys.jobs.models import Job
 from surveys.jobs.queue import enqueue
 from surveys.jobs.work import Work
 from surveys.tables import InputError, Tables
-from surveys.tables.checks import check_references
+from surveys.tables.checks import resolve_references
 from surveys.tables.reading import Question, SourceFile, read_files
 
 PROBLEMS_SHOWN = 200
@@ -107,7 +107,7 @@ def _read(work: Work, record: Import) -> Import.State:
     work.report(0.3, "Checking the rows")
     tables = _importable(record, reading.tables)
     known = Submission.objects.current(conference).values_list("paper_id", flat=True)
-    check_references(tables, set(known), (conference.lowest_score, conference.highest_score))
+    resolve_references(tables, set(known), (conference.lowest_score, conference.highest_score))
     stage(work, record, by_slot(tables, record.phase))
     return Import.State.PREVIEW if record.staged else Import.State.UNCHANGED
 

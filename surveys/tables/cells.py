@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from surveys.tables import limits
@@ -126,36 +126,3 @@ def address(text: str) -> str:
             "Correct it, or leave the cell empty if the person has none.",
         )
     return bare
-
-
-_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n[#０-９]")
-_FLOATED_ID = re.compile(r"([0-9]+)[.,]0+")
-_DOTTED_ID = re.compile(r"[0-9]+[.,][0-9]+")
-_RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
-
-
-def id_parser(texts: Sequence[str]) -> Parser | None:
-    """Return a parser that undoes a spreadsheet's damage to these ids, or None if there is none."""
-    too_long = max(map(len, texts), default=0) > limits.ID_CHARACTERS
-    if not too_long and not _SUSPECT_ID.search("\n".join(["", *texts, ""])):
-        return None
-    # Next to 12.1, the id 12.0 means what it says.
-    dotted = any(_DOTTED_ID.fullmatch(text) and not _FLOATED_ID.fullmatch(text) for text in texts)
-
-    def parse(text: str) -> str:
-        if len(text) > limits.ID_CHARACTERS:
-            raise CellError(
-                f"{quoted(text)} is longer than {limits.ID_CHARACTERS} characters.",
-                "Check that this column holds ids.",
-            )
-        if _RUINED_ID.fullmatch(text):
-            raise CellError(
-                f"A spreadsheet has replaced this id with {quoted(text)}.",
-                "Use the original file, or open it with this column's type set to Text.",
-            )
-        if text.isdecimal():  # Full-width digits, from an East Asian keyboard.
-            return unicodedata.normalize("NFKC", text)
-        floated = _FLOATED_ID.fullmatch(text)
-        return floated[1] if floated and not dotted else text
-
-    return parse

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator
 
+from surveys.tables.id_repair import agree_on_paper_ids
 from surveys.tables.problems import Problem, quoted, raise_any
 from surveys.tables.table import Table, Tables
 
 
-def check_references(
+def resolve_references(
     tables: Tables, known_papers: Collection[str], scale: tuple[float, float] | None
 ) -> None:
-    """Raise InputError for rows about unknown papers and for scores outside the scale.
+    """Spell ids as the known papers do. Raise InputError for others, and for scores off the scale.
 
     The papers in `tables["submissions"]` count as known, beside `known_papers`.
     """
+    agree_on_paper_ids(tables.values(), known_papers)
     known = set(known_papers)
     if "submissions" in tables:
         known.update(tables["submissions"]["paper_id"])

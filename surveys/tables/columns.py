@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
 
-from surveys.tables import cells
-from surveys.tables.cells import CellError, folded
+from surveys.tables.cells import folded
 from surveys.tables.fields import Field
+from surveys.tables.id_repair import repaired_ids
 from surveys.tables.labels import status_of
 from surveys.tables.sheets import Sheet
 
@@ -14,16 +13,6 @@ from surveys.tables.sheets import Sheet
 def ids(sheet: Sheet, column: str) -> list[str]:
     """Return a column of ids for joining files, with `12.0` read as `12`."""
     return repaired_ids(sheet.column(column))
-
-
-def repaired_ids(texts: list[str]) -> list[str]:
-    distinct = list(set(texts))
-    repaired = {}
-    if parse := cells.id_parser(distinct):
-        for text in distinct:
-            with suppress(CellError):  # Validation reports it, with its row.
-                repaired[text] = parse(text)
-    return [repaired.get(text, text) for text in texts] if repaired else texts
 
 
 def statuses(sheet: Sheet, label: str) -> list[str] | None:

@@ -1,11 +1,12 @@
 """Reading canonical files from disk."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
 
 from surveys.tables import limits
 from surveys.tables.delimited import read_delimited
+from surveys.tables.id_repair import agree_on_paper_ids
 from surveys.tables.problems import InputError, Problem, raise_any, refusal
 from surveys.tables.schema import SCHEMAS
 from surveys.tables.sources import SourceFile
@@ -20,26 +21,32 @@ def read_table(path: str | PathLike[str], name: str, may_lack: Collection[str] =
     return validate(canonical_draft(name, canonical_sheet(name, grid, may_lack)))
 
 
+def read_tables(paths: Mapping[str, Path], may_lack: Collection[str] = ()) -> Tables:
+    """Read files about the same papers, each as the canonical table that its key names."""
+    tables: Tables = {}
+    problems: list[Problem] = []
+    for name, path in paths.items():
+        try:
+            tables[name] = read_table(path, name, may_lack)
+        except InputError as error:
+            problems += error.problems
+    raise_any(problems)
+    agree_on_paper_ids(tables.values())
+    return tables
+
+
 def read_folder(folder: str | PathLike[str]) -> Tables:
     """Read the canonical files in a folder or an unpacked export, and ignore all else."""
     folder = Path(folder)
     if not folder.is_dir():
         fix = "Name a folder of canonical files. Unpack an export first."
         raise refusal(str(folder), "This is not a folder.", fix)
-    paths = {path.name.lower(): path for path in sorted(folder.iterdir())}
-    tables: Tables = {}
-    problems: list[Problem] = []
-    for name in SCHEMAS:
-        if path := paths.get(f"{name}.csv"):
-            try:
-                tables[name] = read_table(path, name, may_lack={"title"})  # Exports have none.
-            except InputError as error:
-                problems += error.problems
-    raise_any(problems)
-    if not tables:
+    present = {path.name.lower(): path for path in sorted(folder.iterdir())}
+    paths = {name: present[f"{name}.csv"] for name in SCHEMAS if f"{name}.csv" in present}
+    if not paths:
         fix = "Name the folder that holds reviews.csv and the others; `openrank convert` makes one."
         raise refusal(str(folder), "It holds no canonical file.", fix)
-    return tables
+    return read_tables(paths, may_lack={"title"})  # Exports have none.
 
 
 def read_bytes(path: Path) -> bytes:

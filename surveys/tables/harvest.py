@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from surveys.tables import cells, fields
 from surveys.tables.cells import CellError, folded
-from surveys.tables.columns import ids, repaired_ids, running_numbers
+from surveys.tables.columns import ids, running_numbers
 from surveys.tables.fields import Field
+from surveys.tables.id_repair import agree_on_paper_ids, repaired_ids
 from surveys.tables.labels import is_decision, is_draft, label_words
 from surveys.tables.merging import merge
 from surveys.tables.problems import InputError, Problem, quoted, raise_any
@@ -172,6 +173,7 @@ class Harvest:
             except InputError as error:
                 problems += error.problems
         raise_any(problems)
+        agree_on_paper_ids(table for name in SCHEMAS for table in checked if table.name == name)
         listed, mentions = checked[: len(self._drafts)], checked[len(self._drafts) :]
         kinds = {name: [table for table in listed if table.name == name] for name in SCHEMAS}
         tables = {name: merge(parts) for name, parts in kinds.items() if parts}

@@ -7,6 +7,7 @@ from typing import Any
 
 from surveys.tables import cells
 from surveys.tables.cells import CellError, Parser, folded
+from surveys.tables.id_repair import id_parser
 from surveys.tables.problems import Problem, quoted, raise_any, refusal
 from surveys.tables.schema import SCHEMAS, Column
 from surveys.tables.sheets import Grid, Sheet
@@ -94,7 +95,7 @@ def _typed(table: Table, column: Column, problems: list[Problem]) -> list[Any]:
     distinct = set(texts)
     present = [text for text in distinct if text] if "" in distinct or None in distinct else None
     filled = list(distinct) if present is None else present
-    parsers = [cells.id_parser(filled) if column.is_id else None, column.parse]
+    parsers = [id_parser(filled) if column.is_id else None, column.parse]
     if present is None and not any(parsers):
         return texts
     values, errors = _parse_each(filled, [parse for parse in parsers if parse])

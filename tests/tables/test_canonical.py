@@ -2,9 +2,11 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from openrank.cli import main
 from surveys.tables import (
     InputError,
     Table,
@@ -14,8 +16,9 @@ from surveys.tables import (
     replace_files,
     spreadsheet_csv,
 )
-from surveys.tables.checks import check_references
+from surveys.tables.checks import resolve_references
 from surveys.tables.labels import means_accepted
+from surveys.tables.reading import read_files
 from tests.paths import ICLR
 from tests.tables.helpers import read, refused, scores, source
 
@@ -157,14 +160,14 @@ def test_unknown_papers_and_scores_off_the_scale_are_named_as_the_file_names_the
     tables = read("Paper,Rating\n1,11\n2,5\n9,5\n").tables
 
     with pytest.raises(InputError) as caught:
-        check_references(tables, {"1", "2"}, (1, 10))
+        resolve_references(tables, {"1", "2"}, (1, 10))
 
     assert [(p.row, p.column) for p in caught.value.problems] == [(2, "Rating"), (4, "Paper")]
 
 
 def test_an_id_column_that_matches_no_paper_is_one_problem():
     with pytest.raises(InputError, match=r"^[^\n]*No id in this column[^\n]*xY3[^\n]*$"):
-        check_references(read(CLEAN).tables, {"xY3"}, None)
+        resolve_references(read(CLEAN).tables, {"xY3"}, None)
 
 
 @pytest.mark.parametrize(
@@ -195,3 +198,43 @@ def test_a_round_in_exponent_form_and_a_question_in_words_are_read(tmp_path):
     responses = read_folder(tmp_path)["responses"]
 
     assert responses.columns == {"author_id": ["a"], "round": [2], "q_same_if_used": ["yes"]}
+
+
+def reviews_and_rankings(folder, reviewed, ranked):
+    reviews = "".join(f'"{paper}",a,5\n' for paper in reviewed)
+    rankings = "".join(f'ada,"{paper}",1\n' for paper in ranked)
+    (folder / "reviews.csv").write_text(f"paper_id,review_id,score\n{reviews}")
+    (folder / "rankings.csv").write_text(f"author_id,paper_id,rank\n{rankings}")
+    return folder / "reviews.csv", folder / "rankings.csv"
+
+
+@pytest.mark.parametrize(
+    ("reviewed", "ranked", "read_as"),
+    [
+        (["12", "13"], ["12.0", "13.0"], ["12", "13"]),
+        (["12", "12.1"], ["12.0", "12.1"], ["12", "12.1"]),
+        (["12.0", "12.1", "13.0"], ["12.0", "13.0"], ["12.0", "13.0"]),
+        (["12", "12.1"], ["12", "12.0", "12.1"], ["12", "12.0", "12.1"]),
+    ],
+)
+def test_files_agree_on_an_id_with_or_without_its_zero(tmp_path, reviewed, ranked, read_as):
+    paths = reviews_and_rankings(tmp_path, reviewed, ranked)
+
+    together = read_files([source(path.read_bytes(), path.name) for path in paths]).tables
+    later = {"rankings": read_table(paths[1], "rankings")}
+    resolve_references(later, {*reviewed, *read_as}, None)
+
+    for tables in (read_folder(tmp_path), together, later):
+        assert tables["rankings"]["paper_id"] == read_as
+
+
+def test_no_ranking_is_lost_to_an_id_that_one_file_has_as_a_decimal(tmp_path):
+    paths = reviews_and_rankings(tmp_path, ["12", "12.1"], ["12.0", "12.1"])
+
+    result = CliRunner().invoke(main, ["score", *map(str, paths)])
+
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_paper_one_thousand_is_not_paper_one():
+    assert scores(read('Paper,Score\n1,4\n"1,000",5\n')) == [("1", 4), ("1,000", 5)]

@@ -1,0 +1,72 @@
+"""Undoing what a spreadsheet does to ids, such as saving `12` as `12.0`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from surveys.tables import limits
+from surveys.tables.cells import CellError, Parser
+from surveys.tables.problems import quoted
+from surveys.tables.table import Table
+
+_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n[#０-９]")
+_FLOATED_ID = re.compile(r"(?![1-9],000$)([0-9]+)[.,]0+")  # But 1,000 is a thousand.
+_DOTTED_ID = re.compile(r"[0-9]+[.,][0-9]+")
+_RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
+
+
+def id_parser(texts: Sequence[str]) -> Parser | None:
+    """Return a parser that undoes a spreadsheet's damage to these ids, or None if there is none."""
+    too_long = max(map(len, texts), default=0) > limits.ID_CHARACTERS
+    if not too_long and not _SUSPECT_ID.search("\n".join(["", *texts, ""])):
+        return None
+    # Next to 12.1, the id 12.0 means what it says.
+    dotted = any(_DOTTED_ID.fullmatch(text) and not _FLOATED_ID.fullmatch(text) for text in texts)
+
+    def parse(text: str) -> str:
+        if len(text) > limits.ID_CHARACTERS:
+            raise CellError(
+                f"{quoted(text)} is longer than {limits.ID_CHARACTERS} characters.",
+                "Check that this column holds ids.",
+            )
+        if _RUINED_ID.fullmatch(text):
+            raise CellError(
+                f"A spreadsheet has replaced this id with {quoted(text)}.",
+                "Use the original file, or open it with this column's type set to Text.",
+            )
+        if text.isdecimal():  # Full-width digits, from an East Asian keyboard.
+            return unicodedata.normalize("NFKC", text)
+        return text if dotted else _unfloated(text)
+
+    return parse
+
+
+def repaired_ids(texts: list[str]) -> list[str]:
+    distinct = list(set(texts))
+    repaired = {}
+    if parse := id_parser(distinct):
+        for text in distinct:
+            with suppress(CellError):  # Validation reports it, with its row.
+                repaired[text] = parse(text)
+    return [repaired.get(text, text) for text in texts] if repaired else texts
+
+
+def agree_on_paper_ids(tables: Iterable[Table], known: Iterable[str] = ()) -> None:
+    """Respell `12.0` as `12`, or the reverse, where `known` or an earlier table has it so.
+
+    Each file is repaired by its own ids, so one that also holds `12.1` can differ from the rest.
+    """
+    earlier = set(known)
+    for table in (table for table in tables if table.has("paper_id")):
+        own = set(table["paper_id"])
+        if new := own - earlier:
+            missed = {_unfloated(paper): paper for paper in earlier - own}
+            if twins := {one: missed[_unfloated(one)] for one in new if _unfloated(one) in missed}:
+                table.columns["paper_id"] = [twins.get(one, one) for one in table["paper_id"]]
+            earlier |= new - twins.keys()
+
+
+def _unfloated(text: str) -> str:
+    floated = _FLOATED_ID.fullmatch(text)
+    return floated[1] if floated else text
