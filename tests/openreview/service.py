@@ -14,7 +14,7 @@ from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.openreview.venues import EMAILS, VENUE, sample
+from tests.openreview.venues import EMAILS, PROGRAM_CHAIRS, VENUE, sample
 
 USERNAME, PASSWORD, CODE = "chair@example.org", "invented pass phrase", "123456"
 TOKEN, VENUE_TOKEN, PENDING_TOKEN = "invented.chair.token", "invented.venue.token", "invented.wait"
@@ -160,6 +160,9 @@ class Service(LocalServer):
         return Answer(sample("login") | {"token": VENUE_TOKEN})
 
     def _groups(self, request):
+        if request.query["id"] == PROGRAM_CHAIRS:
+            members = self.content.program_chairs
+            return Answer({"groups": [{"id": PROGRAM_CHAIRS, "members": members}]})
         if request.query["id"] != VENUE:
             return error(404, "NotFoundError")
         return Answer({"groups": [self.content.group]})
@@ -184,9 +187,12 @@ class Service(LocalServer):
         if invitation not in self.content.edges:
             return error(404, "NotFoundError")
         may_read = invitation != EMAILS or request.token == VENUE_TOKEN
+        edges = self.content.edges[invitation]
+        if tail := request.query.get("tail"):
+            edges = {head: [tail] for head, tails in edges.items() if tail in tails}
         groups = [
             {"id": {"head": head}, "values": [{"tail": t} for t in tails], "count": len(tails)}
-            for head, tails in self.content.edges[invitation].items()
+            for head, tails in edges.items()
         ]
         return Answer({"groupedEdges": groups if may_read else []})
 

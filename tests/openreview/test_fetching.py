@@ -41,7 +41,7 @@ def test_only_profiles_that_the_addresses_do_not_explain_are_asked_for(service):
 
     assert [request.body for request in service.to("/profiles/search")] == [
         {"ids": ["~Ana_Birchgate1", "~Kofi_Wrenfield1", "~Ravi_K_Tamarind2", "~Sol_Heatherby1"]},
-        {"confirmedEmails": ["omar@example.org"]},
+        {"confirmedEmails": ["chair@example.org", "omar@example.org"]},
     ]
 
 

@@ -156,6 +156,27 @@ def test_senior_chairs_can_be_assigned_to_papers_and_conflicts_name_addresses(se
     ]
 
 
+def test_program_chairs_conflicts_come_from_each_group_and_no_reviewers_do(service):
+    content = service.content
+    content.program_chairs = ["Ravi@Old.example.org", "~No_Edge1", "~Mei_Larkspur1"]
+    content.profile_of_address["ravi@old.example.org"] = "~Ravi_Tamarind1"
+    content.set(reviewer_roles=["Reviewers", "Referees"])
+    content.edges[f"{VENUE}/Reviewers/-/Conflict"] = {FIRST: ["~Ravi_Tamarind1", "~A_Reviewer1"]}
+    content.edges[f"{VENUE}/Referees/-/Conflict"] = {THIRD: ["~No_Edge1"]}
+    content.edges[f"{VENUE}/Program_Chairs/-/Conflict"] = {FOURTH: ["~No_Edge1"]}
+
+    reading = reading_of(fetch_lines())
+
+    assert list(reading.tables["conflicts"].rows()) == [
+        (FIRST, "ravi@example.org"),
+        (FIRST, "~Ravi_Tamarind1"),
+        (FIRST, "ravi@old.example.org"),
+        (THIRD, "~No_Edge1"),
+        (FOURTH, "~No_Edge1"),
+    ]
+    assert 'no conflict for these program chairs: "~Mei_Larkspur1".' in " ".join(reading.notes)
+
+
 def test_masked_or_missing_ids_never_make_one_person_of_several(service):
     listed = ["****@example.org", "****@example.org", "", "~New_Author1"]
     service.content.note(FOURTH)["content"] |= wrapped(authorids=listed, authors=list("ABCD"))

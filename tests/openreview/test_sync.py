@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from scoring.analysis.simulation import Simulation, simulate
+from surveys.conferences.policy import Access
 from surveys.conferences.signals import deletion_due
 from surveys.errors import OpenRankError
 from surveys.imports.openreview import fetch_job
@@ -63,6 +64,17 @@ def test_fetches_before_and_after_rebuttal_fill_both_phases(conference, organize
     assert papers_in(stored(conference, "post_rebuttal")) == expected_papers()
     assert papers_in(stored(conference, "pre_rebuttal")) == expected_papers("pre_rebuttal_score")
     assert fetched(organizer).status == "unchanged"
+
+
+def test_a_program_chairs_conflicts_as_a_reviewer_are_hidden(conference, organizer, service):
+    chair = make_staff(conference, "pc", address="pat@example.org", declared=["~Pat_Chair1"])
+    service.content.program_chairs = ["~Pat_Chair1"]
+    service.content.edges[f"{VENUE}/Reviewers/-/Conflict"] = {"kT3pQ9xLm2": ["~Pat_Chair1"]}
+
+    confirmed(organizer, fetched(organizer))
+
+    conference.refresh_from_db()
+    assert Access(chair.user, conference).hidden_papers == {"kT3pQ9xLm2"}
 
 
 def test_a_simulated_conference_arrives_whole(conference, organizer, service):

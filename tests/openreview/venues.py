@@ -20,6 +20,7 @@ ASSIGNMENTS = {
     "sac": f"{VENUE}/Senior_Area_Chairs/-/Assignment",
 }
 CONFLICTS = f"{VENUE}/Area_Chairs/-/Conflict"
+PROGRAM_CHAIRS = f"{VENUE}/Program_Chairs"
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Content:
     profile_of_address: dict[str, str] = field(default_factory=dict)
     edges: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     edits: Callable[[str], list[dict]] = lambda review_id: []
+    program_chairs: list[str] = field(default_factory=lambda: ["chair@example.org"])
 
     def set(self, **settings):
         self.group["content"] |= wrapped(**settings)

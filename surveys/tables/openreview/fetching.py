@@ -12,7 +12,7 @@ from functools import partial
 from surveys.errors import OpenRankError
 from surveys.tables.openreview.client import Client, Refused, Unavailable
 from surveys.tables.openreview.notes import Paper, digest, fields_at
-from surveys.tables.openreview.people import digest_profiles, real_address
+from surveys.tables.openreview.people import People, digest_profiles, real_address
 from surveys.tables.openreview.saved import FETCH_MARK, digest_edges
 from surveys.tables.openreview.venue import MISSHAPEN, Json, Venue
 
@@ -46,6 +46,7 @@ class Fetch:
         self._cutoff = round(rebuttal_start.timestamp() * 1000) if rebuttal_start else None
         self._kept, self._keep, self._report = iter(kept), keep, report
         self._authors: set[str] = set()
+        self._people = People()
         self._changed_reviews: list[tuple[str, int]] = []
 
     def run(self) -> None:
@@ -60,7 +61,9 @@ class Fetch:
                 )
             self._venue = Venue(head["venue"], head["settings"])
             self._fetch_papers()
-            self._fetch_people()
+            program_chairs = self._step(0.5, "Fetching program chairs", self._program_chairs)
+            self._fetch_people(program_chairs["program_chairs"])
+            self._fetch_conflicts_of(program_chairs["program_chairs"])
             self._fetch_edits()
             self._step(1, "Fetched everything", lambda: {"end": True})
         except MISSHAPEN:
@@ -136,9 +139,13 @@ class Fetch:
         counting = {key: query[key] for key in ("invitation", "domain")}
         return self._client.read("/notes", query=counting | {"limit": 1, "count": "true"})["count"]
 
-    def _fetch_people(self) -> None:
+    def _program_chairs(self) -> Json:
+        reply = self._client.read("/groups", query={"id": self._venue.program_chairs_group})
+        return {"program_chairs": reply["groups"][0]["members"]}
+
+    def _fetch_people(self, program_chairs: list[str]) -> None:
         addressed: set[str] = set()
-        chairs: set[str] = set()
+        chairs = set(program_chairs)
         for kind, invitation in self._venue.edge_invitations():
             request = partial(self._edges, kind, invitation)
             edges = self._step(0.55, f"Fetching {_EDGES[kind]}", request)["edges"]
@@ -153,15 +160,24 @@ class Fetch:
         for key, wanted in (("ids", ids), ("confirmedEmails", addresses)):
             for start in range(0, len(wanted), PAGE):
                 search = partial(self._profiles, {key: wanted[start : start + PAGE]})
-                self._step(0.6, "Fetching profiles", search)
+                self._people.add_profiles(self._step(0.6, "Fetching profiles", search)["profiles"])
 
-    def _edges(self, kind: str, invitation: str) -> Json:
+    def _fetch_conflicts_of(self, program_chairs: list[str]) -> None:
+        """Ask for one chair at a time: all reviewers' conflicts can be millions of edges."""
+        people = (self._people.identify(listed)[0] for listed in program_chairs)
+        for person in sorted(set(filter(None, people))):
+            for invitation in self._venue.other_conflicts():
+                request = partial(self._edges, "conflicts", invitation, tail=person)
+                self._step(0.62, "Fetching program chairs' conflicts", request)
+
+    def _edges(self, kind: str, invitation: str, **only: str) -> Json:
         # Unpaged, as OpenReview's own client asks: no order of the groups is promised.
         query = {
             "invitation": invitation,
             "domain": self._venue.id,
             "groupBy": "head",
             "select": "tail",
+            **only,
         }
         try:
             edges = digest_edges(self._client.read("/edges", query=query))

@@ -8,9 +8,10 @@ from functools import cache, lru_cache
 from urllib.parse import quote
 
 from surveys.tables.labels import is_decision
+from surveys.tables.openreview.people import real_address
 from surveys.tables.openreview.saved import FETCH_AGAIN, Saved, load, understanding
 from surveys.tables.openreview.scores import review_rows
-from surveys.tables.problems import refusal
+from surveys.tables.problems import quoted, refusal
 from surveys.tables.questions import Interview
 from surveys.tables.sources import Reading, SourceFile
 from surveys.tables.table import Table
@@ -147,7 +148,23 @@ def _assignments(saved: Saved) -> Iterator[Row]:
 def _conflicts(saved: Saved) -> Iterator[Row]:
     conflicted = _by_head(saved, "conflicts")
     identify = cache(saved.people.identify)
+    program_chairs = {identify(listed)[0]: listed for listed in saved.program_chairs}
+    found = set()
+
+    @cache
+    def known_as(listed: str) -> list[str | None]:
+        person, address = identify(listed)
+        if person not in program_chairs:
+            return [address or person]  # Staff sign in by address.
+        found.add(person)
+        # No assignment ties a program chair to one address, so name them in every way.
+        return [address, person, real_address(program_chairs[person])]
+
     for paper in saved.papers:
-        for person, address in dict.fromkeys(map(identify, conflicted[paper.id])):
-            if person:
-                yield paper.id, address or person  # Staff sign in by address.
+        names = dict.fromkeys(name for listed in conflicted[paper.id] for name in known_as(listed))
+        yield from ((paper.id, name) for name in names if name)
+    if lacking := [quoted(listed) for who, listed in program_chairs.items() if who not in found]:
+        saved.notes.append(
+            f"OpenReview lists no conflict for these program chairs: {', '.join(lacking)}. Until "
+            "you add their conflicts, only their own and their co-authors' papers are hidden."
+        )

@@ -45,6 +45,7 @@ class Saved:
     venue: Venue
     papers: list[Paper] = field(default_factory=list)
     people: People = field(default_factory=People)
+    program_chairs: list[str] = field(default_factory=list)  # Ids or addresses.
     edges: dict[str, Edges] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     # When rebuttal began, and the fields then of each review that has changed since.
     cutoff: int | None = None
@@ -108,6 +109,8 @@ def _load_fetch(file: SourceFile) -> Saved:
             saved.papers += map(Paper.from_row, line["papers"])
         elif "edges" in line:
             saved.add_edges(line["kind"], line["edges"])
+        elif "program_chairs" in line:
+            saved.program_chairs = line["program_chairs"]
         elif "profiles" in line:
             saved.people.add_profiles(line["profiles"])
         elif "review" in line:

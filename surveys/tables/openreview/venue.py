@@ -77,6 +77,10 @@ class Venue:
     def authors_group(self) -> str:
         return self.name("authors_id", f"{self.id}/Authors")
 
+    @property
+    def program_chairs_group(self) -> str:
+        return self.name("program_chairs_id", f"{self.id}/Program_Chairs")
+
     def paper_group(self, number: int) -> str:
         return f"{self.id}/{self.name('submission_name', 'Submission')}{number}"
 
@@ -95,8 +99,22 @@ class Venue:
             ("ac", self.name("area_chairs_assignment_id")),
             ("sac", self.name("senior_area_chairs_assignment_id")),
         ]
-        for chairs in ("area_chairs", "senior_area_chairs"):
-            if group := self.name(f"{chairs}_id"):
-                usual = f"{group}/-/Conflict"
-                lists.append(("conflicts", self.name(f"{chairs}_conflict_id", usual)))
+        lists += (("conflicts", invitation) for invitation in self._chairs_conflicts())
         return [(kind, invitation) for kind, invitation in lists if invitation]
+
+    def other_conflicts(self) -> list[str]:
+        """Return the conflict invitations of the other groups that a program chair can be in."""
+        roles = ("reviewer_roles", "area_chair_roles", "senior_area_chair_roles")
+        further = [f"{self.id}/{name}/-/Conflict" for key in roles for name in self.names(key)]
+        invitations = {*self._conflicts("reviewers", "ethics_reviewers"), *further}
+        return sorted(invitations.difference(self._chairs_conflicts()))
+
+    def _chairs_conflicts(self) -> list[str]:
+        return self._conflicts("area_chairs", "senior_area_chairs", "program_chairs")
+
+    def _conflicts(self, *committees: str) -> list[str]:
+        return [
+            self.name(f"{committee}_conflict_id", f"{group}/-/Conflict")
+            for committee in committees
+            if (group := self.name(f"{committee}_id"))
+        ]
