@@ -38,11 +38,12 @@ class Span(models.IntegerChoices):
     LONG = 5, "5 or more papers"
 
 
-def _list_index(column: str) -> models.Index:
+def _list_index(column: str, *more: str) -> models.Index:
     """Serve one sort order, and every filter under it, without reading the table."""
-    filtered = ("paper_id", "isotonic_tenths", "recommended", "span")
+    # Unless it also holds the column of its condition, SQLite may prefer a smaller index.
+    filtered = ("paper_id", "isotonic_tenths", "recommended", "span", "is_listed")
     return models.Index(
-        fields=list(dict.fromkeys(["run", column, "place", *filtered])),
+        fields=list(dict.fromkeys(["run", column, "place", *more, *filtered])),
         condition=Q(is_listed=True),
         name=f"score_by_{column}",
     )
@@ -78,10 +79,6 @@ class Score(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["run", "handle"], name="score_handle"),
-            models.Index(
-                fields=["run", "search_title", "paper_id", "number"],
-                condition=Q(is_listed=True),
-                name="score_search",
-            ),
+            _list_index("search_title", "number"),
             *map(_list_index, ("gap_tenths", "isotonic_tenths", "raw_tenths", "place", "paper_id")),
         ]

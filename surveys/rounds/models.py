@@ -116,7 +116,10 @@ class Response(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "address"], name="one_response")]
         indexes = [
-            models.Index(fields=["round"], name="response_moved", condition=~models.Q(moved_to=""))
+            models.Index(fields=["round"], name="response_moved", condition=~models.Q(moved_to="")),
+            models.Index(
+                fields=["round"], name="response_left", condition=models.Q(left_research=True)
+            ),
         ]
 
 

@@ -216,4 +216,10 @@ class Migration(migrations.Migration):
                 name="response_moved",
             ),
         ),
+        migrations.AddIndex(
+            model_name="response",
+            index=models.Index(
+                condition=models.Q(("left_research", True)), fields=["round"], name="response_left"
+            ),
+        ),
     ]
