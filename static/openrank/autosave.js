@@ -118,5 +118,6 @@ export function enableAutosave(form, tell) {
 export function reason({ status }) {
   if (status === 401) return "your sign-in has ended.";
   if (status === 403) return "this page has expired, so reload it.";
+  if (status === 404) return "this survey no longer lists your address.";
   return status ? "the server could not write it down." : "there is no connection.";
 }

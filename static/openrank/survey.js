@@ -26,9 +26,9 @@ function enableSubmitting(autosave) {
     tell("Submitting…");
     await autosave.pause();
     const reply = await post(location.pathname, form);
-    if (reply.next) {
+    if (reply.version) {
       autosave.forget();
-      location.assign(reply.next);
+      location.assign(form.dataset.doneUrl);
     } else if (reply.status === 400 || reply.status === 409) {
       form.submit(); // The server shows what is wrong, beside the current papers and questions.
     } else {

@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from surveys.accounts.sessions import author_address
@@ -48,5 +47,5 @@ class GuardMiddleware(MiddlewareMixin):
             raise PermissionDenied
 
     def process_response(self, request: HttpRequest, reply: HttpResponseBase) -> HttpResponseBase:
-        add_never_cache_headers(reply)  # Nearly every page is secret, so none is cached.
+        reply["Cache-Control"] = "no-store"  # Nearly every page is secret, so none is cached.
         return reply

@@ -18,15 +18,8 @@ STRATEGIES: dict[str, str] = {
 class Consent:
     paragraphs: list[str]
     privacy_url: str
-
-    @property
-    def text(self) -> str:
-        link = [f"Privacy notice: {self.privacy_url}"] if self.privacy_url else []
-        return "\n\n".join([*self.paragraphs, *link])
-
-    @property
-    def version(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+    text: str  # Both of the above, as they are kept with a response.
+    version: str
 
 
 def consent_for(round_: Round, arm: str) -> Consent:
@@ -58,7 +51,10 @@ def consent_for(round_: Round, arm: str) -> Consent:
         + f" Everything is deleted on {deletion.day} {deletion:%B %Y}.",
         f"Contact: {conference.contact_email}." + (f" Ethics approval: {ethics}" if ethics else ""),
     ]
-    return Consent(paragraphs, conference.privacy_url)
+    link = [f"Privacy notice: {conference.privacy_url}"] if conference.privacy_url else []
+    text = "\n\n".join([*paragraphs, *link])
+    version = hashlib.sha256(text.encode()).hexdigest()[:12]
+    return Consent(paragraphs, conference.privacy_url, text, version)
 
 
 def _research_use(round_: Round) -> str:

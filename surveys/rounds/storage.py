@@ -70,7 +70,7 @@ def authors_turn(round_: Round, address: str) -> Iterator[Stored]:
 
 
 def delete_draft(round_: Round, address: str) -> None:
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(
             "DELETE FROM rounds_draft WHERE round_id = %s AND address = %s", [round_.pk, address]
         )

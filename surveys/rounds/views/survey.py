@@ -79,7 +79,7 @@ def draft(request: HttpRequest, participant: Participant) -> HttpResponse:
 def _submit(request: HttpRequest, participant: Participant) -> HttpResponseBase:
     sheet = read_sheet(participant, request.POST)
     try:
-        submit_response(
+        response = submit_response(
             participant,
             tiers=sheet.tiers,
             answers=sheet.answers,
@@ -95,8 +95,9 @@ def _submit(request: HttpRequest, participant: Participant) -> HttpResponseBase:
         refusal = _show(request, standing_of(participant), sheet, error)
         refusal.status_code = status
         return refusal
-    confirmation = page_url("own_response", participant)
-    return JsonResponse({"next": confirmation}) if _wants_json(request) else redirect(confirmation)
+    if _wants_json(request):
+        return JsonResponse({"version": response.version})
+    return redirect(page_url("own_response", participant))
 
 
 def _show(
