@@ -30,14 +30,13 @@ def committee_rankings(conference: Conference) -> Table:
 
 def research_tables(conference: Conference) -> Tables:
     """Return what closed rounds give to research, without the authors who have left it."""
-    responses = _counted(conference).filter(left_research=False)
-    rows = _in_lottery_order(
-        conference, responses, "tiers", "answers", "arm", "created_at", "seconds_spent"
-    )
+    fields = ("tiers", "answers", "arm", "created_at", "seconds_spent", "left_research")
+    everyone = _in_lottery_order(conference, _counted(conference), *fields)
+    rows = [row for row in everyone if not row["left_research"]]
     tables = {"rankings": _rankings(rows), "responses": _responses(conference, rows)}
     first = conference.rounds.filter(number=Round.FIRST, closed_at__isnull=False).first()
     if first and first.is_randomized:
-        tables["arms"] = _arms(first)
+        tables["arms"] = _arms(conference, everyone)
     return tables
 
 
@@ -81,19 +80,14 @@ def _rankings(rows: Iterable[dict[str, Any]]) -> Table:
 def _responses(conference: Conference, rows: list[dict[str, Any]]) -> Table:
     rounds = list(conference.rounds.filter(closed_at__isnull=False).order_by("number"))
     opened = {round_.number: round_.opened_at for round_ in rounds}
-    closed_questions = {
-        round_.number: {
-            each.key: each.column for each in round_.questions if each.kind != Kind.TEXT
-        }
-        for round_ in rounds
-    }
-    columns = {key: name for asked in closed_questions.values() for key, name in asked.items()}
+    questions = (each for round_ in rounds for each in round_.questions)
+    # A key has the same kind in both rounds, so no column can pick up free text.
+    columns = {each.key: each.column for each in questions if each.kind != Kind.TEXT}
     roles = _committee_roles(conference)
     cells = []
     for row in rows:
         number, answers = row["round__number"], row["answers"]
         hours = (row["created_at"] - opened[number]).total_seconds() / 3600
-        given = {key: str(answers[key]) for key in closed_questions[number] if key in answers}
         cells.append(
             (
                 row["person"],
@@ -102,7 +96,7 @@ def _responses(conference: Conference, rows: list[dict[str, Any]]) -> Table:
                 _bucket(hours, HOUR_BUCKETS),
                 _bucket(row["seconds_spent"], SECOND_BUCKETS),
                 roles.get(row["person"]),
-                *map(given.get, columns),
+                *(str(answers[key]) if key in answers else None for key in columns),
             )
         )
     fixed = ("author_id", "round", "arm", "hours_to_respond", "seconds_spent", "committee_role")
@@ -115,22 +109,20 @@ def _bucket(value: float | None, edges: Sequence[int]) -> float | None:
 
 def _committee_roles(conference: Conference) -> dict[str, str]:
     """Senior area chairs count as area chairs: a group that small would identify them."""
-    roles = {}
-    for person, role in Assignment.objects.current(conference).values_list("person", "role"):
-        if role != "reviewer" or person not in roles:
-            roles[person] = role if role == "reviewer" else Role.AREA_CHAIR.value
-    return roles
+    seats = set(Assignment.objects.current(conference).values_list("person", "role"))
+    reviewers = {person: "reviewer" for person, role in seats if role == "reviewer"}
+    chairs = {person: Role.AREA_CHAIR.value for person, role in seats if role != "reviewer"}
+    return reviewers | chairs
 
 
-def _arms(first: Round) -> Table:
-    conference = first.conference
+def _arms(conference: Conference, rows: list[dict[str, Any]]) -> Table:
     invited = Author.objects.among(conference.batches_at_close).values("person")
-    drawn = draws_of(conference).filter(address__in=invited)
-    arms = dict(drawn.values_list("address", "arm"))
-    responses = _counted(conference).filter(round=first)
-    for row in _in_lottery_order(conference, responses, "arm", "left_research"):
-        arms[row["person"]] = row["arm"]  # What they were told, if under an earlier address.
+    arms = dict(draws_of(conference).filter(address__in=invited).values_list("address", "arm"))
+    first = [row for row in rows if row["round__number"] == Round.FIRST]
+    for row in first:
         if row["left_research"]:
-            del arms[row["person"]]
+            arms.pop(row["person"], None)
+        else:
+            arms[row["person"]] = row["arm"]  # What they were told, if under an earlier address.
     in_order = sorted(arms.items(), key=lambda pair: conference.lottery(pair[0]))
     return _table("arms", ("author_id", "arm"), in_order)
