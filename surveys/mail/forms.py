@@ -1,5 +1,6 @@
 from django import forms
 
+from surveys.conferences.forms import DateTimePicker
 from surveys.mail.mailings import MAX_PER_MINUTE
 from surveys.mail.wording import MAX_SUBJECT, Wording
 
@@ -31,7 +32,7 @@ class ReminderForm(forms.Form):
         label="Send at",
         required=False,
         help_text="Leave it empty to send the reminder now.",
-        widget=forms.DateTimeInput(attrs={"type": "datetime-local"}),
+        widget=DateTimePicker,
     )
 
 

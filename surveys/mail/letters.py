@@ -4,7 +4,6 @@ Nothing that an organizer wrote touches a link: links come last, between words o
 no Reply-To either, or a reply or an out-of-office note would carry the link to the organizers.
 """
 
-from dataclasses import dataclass
 from datetime import timedelta
 from email.utils import formataddr, make_msgid, parseaddr
 
@@ -39,12 +38,6 @@ class NotNeeded(Exception):
     """The message has lost its point since it was queued."""
 
 
-@dataclass(frozen=True)
-class Letter:
-    wording: Wording
-    opt_out: str = ""
-
-
 def compose(message: Message) -> EmailMessage:
     """Write the mail, with a new link if it carries one, or raise `NotNeeded`."""
     conference = message.conference
@@ -52,21 +45,21 @@ def compose(message: Message) -> EmailMessage:
         raise NotNeeded("The conference's data was deleted.")
     if message.round and conference:
         message.round.conference = conference
-        letter = _about_a_round(message, message.round)
+        letter, opt_out = _about_a_round(message, message.round)
     else:
-        letter = Letter(_on_its_own(message))
+        letter, opt_out = _on_its_own(message), ""
     sender_name, sender = parseaddr(settings.DEFAULT_FROM_EMAIL)
     headers = {
         "Auto-Submitted": "auto-generated",
         "Message-ID": make_msgid(domain=sender.rpartition("@")[2]),
     }
-    if letter.opt_out:
-        headers["List-Unsubscribe"] = f"<{letter.opt_out}>"
+    if opt_out:
+        headers["List-Unsubscribe"] = f"<{opt_out}>"
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     name = conference.name if conference else sender_name or "OpenRank"
     return EmailMessage(
-        subject=_one_line(letter.wording.subject),
-        body=letter.wording.body,
+        subject=_one_line(letter.subject),
+        body=letter.body,
         from_email=formataddr((_one_line(name), sender)),
         to=[message.address],
         headers=headers,
@@ -85,7 +78,8 @@ def sample(conference: Conference, kind: Kind, wording: Wording) -> Wording:
     return _ending(filled, ending, _opt_out_text("[the author's opt-out link]"))
 
 
-def _about_a_round(message: Message, round_: Round) -> Letter:
+def _about_a_round(message: Message, round_: Round) -> tuple[Wording, str]:
+    """Return the letter and, unless it is a receipt, its opt-out link."""
     conference, address, kind = round_.conference, message.address, Kind(message.kind)
     name = eligible_authors(round_).filter(person=address).values_list("name", flat=True).first()
     if reason := _why_not(message, round_, is_eligible=name is not None):
@@ -94,10 +88,10 @@ def _about_a_round(message: Message, round_: Round) -> Letter:
     filled = wording_of(conference, kind).filled(values)
     survey = _survey_path(conference, round_.number)
     if kind == Kind.RECEIPT:
-        return Letter(_with_receipt_ending(filled, survey))
+        return _with_receipt_ending(filled, survey), ""
     link = _new_link(address, AUTHOR, survey, SURVEY_LINK_HOURS)
     opt_out = opt_out_url(conference, address)
-    return Letter(_ending(filled, link, _opt_out_text(opt_out)), opt_out)
+    return _ending(filled, link, _opt_out_text(opt_out)), opt_out
 
 
 def _why_not(message: Message, round_: Round, *, is_eligible: bool) -> str | None:

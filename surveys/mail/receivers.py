@@ -28,15 +28,12 @@ def invite_new_staff(conference: Conference, grants: list[Grant], **_: Any) -> N
     notices.invite_staff(conference, grants)
 
 
-@receiver(tables_changed)
-def ask_to_place_new_papers(conference: Conference, slots: set[str], **_: Any) -> None:
-    if "authors" in slots:
+@receiver([tables_changed, people_merged])
+def ask_to_place_new_papers(
+    conference: Conference, slots: set[str] | None = None, **_: Any
+) -> None:
+    if slots is None or "authors" in slots:
         follow_ups.look_for_new_papers(conference)
-
-
-@receiver(people_merged)
-def ask_to_place_merged_papers(conference: Conference, **_: Any) -> None:
-    follow_ups.look_for_new_papers(conference)
 
 
 @receiver(tick)
