@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 from collections.abc import Mapping
 from random import SystemRandom
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -20,7 +21,6 @@ from scoring.exports.source import Exclusions, close_rank_gaps, source_tables
 from scoring.report import report_files
 from surveys.conferences.policy import Access
 from surveys.errors import OpenRankError
-from surveys.jobs.files import store_file
 from surveys.jobs.work import Work
 from surveys.rounds.tables import paper_columns
 from surveys.tables import Table, Tables, read_folder, replace_files, spreadsheet_csv
@@ -30,7 +30,13 @@ ANONYMOUS_TITLE = "An anonymized conference" + (
 )
 
 
-def build(work: Work, export: Export, access: Access, exclusions: Exclusions) -> None:
+class Built(NamedTuple):
+    archive: io.BytesIO
+    report: io.BytesIO
+
+
+def build(work: Work, export: Export, access: Access, exclusions: Exclusions) -> Built:
+    """Return the files. For rows, also note on the unsaved `export` how much could be matched."""
     conference = export.conference
     work.report(0, "Gathering the data")
     tables = source_tables(access, exclusions)
@@ -59,11 +65,7 @@ def build(work: Work, export: Export, access: Access, exclusions: Exclusions) ->
     report = report_files(results, title=ANONYMOUS_TITLE if export.has_rows else conference.name)
     folder = "report/" if export.has_rows else ""
     files |= {folder + name: content for name, content in report.items()}
-    name = f"{conference.slug}-{export.kind}"
-    export.archive = store_file(conference.pk, f"{name}.zip", _zip(files))
-    export.report = store_file(conference.pk, f"{name}.html", io.BytesIO(report["report.html"]))
-    with work.finishing():
-        export.save()
+    return Built(_zip(files), io.BytesIO(report["report.html"]))
 
 
 def _anonymize(export: Export, real: Tables) -> tuple[Tables, Matches]:

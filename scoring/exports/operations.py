@@ -8,7 +8,7 @@ from scoring.exports.models import Export
 from scoring.exports.source import Exclusions
 from surveys.conferences.policy import Access, Action, Denied
 from surveys.errors import OpenRankError
-from surveys.jobs.files import delete_files
+from surveys.jobs.files import delete_files, store_file
 from surveys.jobs.models import Job, StoredFile
 from surveys.jobs.queue import enqueue
 from surveys.jobs.work import Work
@@ -60,12 +60,18 @@ def build_export(work: Work, export_id: int) -> None:
     # The difference between two reports on nearly the same people would show the others' answers.
     differs = earlier.filter(archive__isnull=False).exclude(exclusions=export.exclusions).exists()
     export.needs_release = export.has_rows or differs
-    build(work, export, access, exclusions)
     if differs and not export.has_rows:  # The earlier report stays, and goes on being compared.
         earlier = earlier.filter(needs_release=True, released_at=None)
-    for file in ("archive", "report"):
-        delete_files(StoredFile.objects.filter(pk__in=list(earlier.values_list(file, flat=True))))
-    earlier.delete()
+    built = build(work, export, access, exclusions)
+    name = f"{export.conference.slug}-{export.kind}"
+    # Even the largest is about ten megabytes, so one transaction can swap it in and leave nothing.
+    with work.finishing():
+        export.archive = store_file(export.conference_id, f"{name}.zip", built.archive)
+        export.report = store_file(export.conference_id, f"{name}.html", built.report)
+        export.save()
+        replaced = [file for pair in earlier.values_list("archive", "report") for file in pair]
+        earlier.delete()
+        delete_files(StoredFile.objects.filter(pk__in=replaced))
 
 
 @transaction.atomic
@@ -88,7 +94,9 @@ def export_file(access: Access, export: Export, *, report_only: bool = False) ->
     if export.awaits_release:
         raise Denied("A program chair other than you must release this export first.")
     if export.has_rows and export.exclusions != Exclusions.of(access).digest():
-        raise Denied("What must be left out has changed since this was built. Request it again.")
+        raise Denied(
+            "Whose answers this may hold has changed since it was built. Request it again."
+        )
     access.audit("report read" if report_only else "export downloaded", _name(export))
     return file
 

@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass
 
+from surveys.conferences import audit
 from surveys.conferences.batches import review_slot, stored_table
 from surveys.conferences.models import Authorship, Phase
 from surveys.conferences.people import merges_of
@@ -22,14 +23,20 @@ class Exclusions:
     papers: frozenset[str]
     people: frozenset[str]
     left: list[int]  # Responses. `research_tables` omits them; their authors look like the silent.
+    reopenings: int  # Each lets a few authors add, change or delete their answers.
 
     @classmethod
     def of(cls, access: Access) -> "Exclusions":
         left = Response.objects.filter(round__conference=access.conference, left_research=True)
-        return cls(access.hidden_papers, access.circle, sorted(left.values_list("pk", flat=True)))
+        return cls(
+            access.hidden_papers,
+            access.circle,
+            sorted(left.values_list("pk", flat=True)),
+            access.conference.audit_log.filter(event=audit.ROUND_REOPENED).count(),
+        )
 
     def digest(self) -> str:
-        listed = json.dumps([sorted(self.papers), sorted(self.people), self.left])
+        listed = json.dumps([sorted(self.papers), sorted(self.people), self.left, self.reopenings])
         return hashlib.sha256(listed.encode()).hexdigest()
 
 

@@ -3,6 +3,7 @@ from surveys.conferences.models import AuditEntry, Conference
 SCHEDULER = "scheduler"
 # Every sight of something derived from rankings before decisions is logged under this event.
 COMMITTEE_VIEW = "committee view"
+ROUND_REOPENED = "round reopened"
 
 
 def record(conference: Conference, actor: str, event: str, detail: str = "") -> None:

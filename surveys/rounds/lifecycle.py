@@ -104,7 +104,7 @@ def reopen_round(
         raise OpenRankError(f"The {round_.name} is not closed, so it cannot be reopened.")
     round_.closed_at = None
     _prepare_to_open(round_, deadline, time_zone or round_.time_zone)
-    _open(access, round_, event="round reopened")
+    _open(access, round_, event=audit.ROUND_REOPENED)
     take_back_moves(round_)
     return round_
 

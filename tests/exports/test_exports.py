@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections import Counter
 from random import Random
+from uuid import uuid4
 
 import pandas
 import pytest
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from openrank.cli import main
+from scoring.exports import operations
 from scoring.exports.coarsening import coarsen
 from scoring.exports.matching import match_coarsened, match_full
 from scoring.exports.models import Export
@@ -22,7 +24,9 @@ from surveys.conferences.models import Conference
 from surveys.conferences.people import merge_people
 from surveys.conferences.policy import Denied
 from surveys.conferences.roles import declare_identities
-from surveys.jobs.models import FilePart
+from surveys.jobs.models import FilePart, Job, StoredFile
+from surveys.jobs.work import Work
+from surveys.rounds.lifecycle import close_round, open_round, reopen_round
 from surveys.rounds.models import Response
 from surveys.tables import read_folder
 from surveys.tables.labels import with_accepted
@@ -116,6 +120,20 @@ def test_a_second_report_on_other_people_needs_release_since_the_two_could_be_co
 
     release_export(make_staff(small, "pc"), second)
     assert export_file(analyst, first) != export_file(analyst, second)
+
+
+def test_a_report_after_a_reopened_round_needs_release_since_few_answers_may_be_new(small):
+    analyst, organizer = make_staff(small, "analyst"), make_staff(small, "organizer")
+    built(analyst, "report")
+    second = open_round(organizer, 2, deadline=days(7))
+    close_round(organizer, 2)
+    assert not built(analyst, "report").needs_release
+
+    reopen_round(organizer, 2, deadline=days(7))
+    make_response(second, DEE, [["d2"], ["d1"]])
+    close_round(organizer, 2)
+
+    assert built(analyst, "report").needs_release
 
 
 def test_a_merge_after_the_close_leaves_one_person_with_their_ranking_and_their_papers(small):
@@ -233,6 +251,32 @@ def test_a_new_export_replaces_the_old_and_the_deletion_date_removes_it(small):
     run_jobs()
 
     assert (Export.objects.count(), FilePart.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("step", ["store_file", "delete_files"])
+def test_a_build_that_is_cut_short_leaves_the_old_export_and_no_stray_file(
+    small, monkeypatch, step
+):
+    analyst = make_staff(small, "analyst")
+    built(analyst, "report")
+    newer, do_step = request_export(analyst, "report"), getattr(operations, step)
+
+    def stopped(*arguments):
+        do_step(*arguments)
+        raise SystemExit
+
+    monkeypatch.setattr(operations, step, stopped)
+    with pytest.raises(SystemExit):
+        operations.build_export(Work(claimed(newer.job)), newer.pk)
+
+    assert Job.objects.get(pk=newer.job_id).state == "running"
+    assert (StoredFile.objects.count(), Export.objects.exclude(archive=None).count()) == (2, 1)
+
+
+def claimed(job):
+    job.state, job.lease = "running", uuid4()
+    job.save()
+    return job
 
 
 @pytest.mark.browser
