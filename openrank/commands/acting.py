@@ -8,7 +8,7 @@ from surveys.conferences.models import Conference
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.jobs.models import Job
-from surveys.jobs.queue import sweep
+from surveys.jobs.queue import runnable, sweep
 from surveys.jobs.work import run_job
 
 
@@ -24,12 +24,14 @@ def access_as(address: str, slug: str, action: Action) -> Access:
 
 
 def wait_for(job: Job) -> None:
-    """Run the job here unless a worker has taken it, and raise its failure."""
+    """Run the job, and those ahead in its lane, unless a worker does. Raise its failure."""
     shown = None
     while not job.is_finished:
         if (status := job.message or job.title) != shown:
             click.echo(shown := status, err=True)
         sweep()
+        while ahead := runnable().exclude(lane="").filter(lane=job.lane, pk__lt=job.pk).first():
+            run_job(ahead.pk)
         run_job(job.pk)
         job.refresh_from_db()
         if not job.is_finished:

@@ -4,11 +4,12 @@ import click
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
-from openrank.startup import open_installation
+from openrank.startup import database_errors_explained, open_installation
 
 
 @click.command("add-organizer")
 @click.argument("email")
+@database_errors_explained()
 def command(email: str) -> None:
     """Let EMAIL create conferences, and print a sign-in link that lasts a day.
 

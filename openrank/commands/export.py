@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from openrank.startup import open_installation
+from openrank.startup import database_errors_explained, open_installation
 from surveys.tables import replace_files
 
 
@@ -18,6 +18,7 @@ from surveys.tables import replace_files
 )
 @click.option("--again", is_flag=True, help="Build a new export, even if one of this kind exists.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@database_errors_explained()
 def command(slug: str, address: str, kind: str, again: bool, out: Path) -> None:
     """Build an export and save it as a zip file.
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from openrank.commands.answers import answer_option
-from openrank.startup import open_installation
+from openrank.startup import database_errors_explained, open_installation
 from surveys.errors import OpenRankError
 from surveys.tables.questions import OpenQuestionsError, Question
 from surveys.tables.schema import PHASES
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--keep-omitted", is_flag=True, help="Leave papers that FILES omit as they are.")
 @click.option("--undo", is_flag=True, help="Undo the last import, in place of FILES.")
 @click.option("--yes", is_flag=True, help="Confirm without being asked.")
+@database_errors_explained()
 def command(
     files: tuple[Path, ...],
     slug: str,
@@ -83,16 +84,11 @@ def _see_through(access: "Access", record: "Import", yes: bool) -> None:
 
 
 def _settled(record: "Import") -> str:
-    """Wait for the import's job and for those ahead of it, running them here if no worker does."""
     from openrank.commands.acting import wait_for
-    from surveys.imports.models import lane_of
-    from surveys.jobs.models import Job
 
-    lane = Job.objects.filter(lane=lane_of(record.conference_id), state__in=Job.UNFINISHED)
-    while record.status in record.WORKING:
-        if job := lane.order_by("pk").first():
-            with suppress(OpenRankError):  # Its own import reports a failure.
-                wait_for(job)
+    while record.job and record.status in record.WORKING:
+        with suppress(OpenRankError):  # The import reports its failure in full.
+            wait_for(record.job)
         record.refresh_from_db(from_queryset=type(record).objects.select_related("job"))
     return record.status
 

@@ -1,10 +1,11 @@
 import click
 
-from openrank.startup import open_installation
+from openrank.startup import database_errors_explained, open_installation
 
 
 @click.command("reset-second-factor")
 @click.argument("email")
+@database_errors_explained()
 def command(email: str) -> None:
     """Remove EMAIL's authenticator and recovery codes, and sign them out everywhere.
 

@@ -56,6 +56,11 @@ def send(task: str, *arguments: int) -> None:
         logger.warning("The broker did not take %s.", task, exc_info=True)
 
 
+def jobs_of(conference_id: int) -> QuerySet[Job]:
+    """Return the jobs that a conference's organizers see, newest first."""
+    return Job.objects.filter(conference_id=conference_id).order_by("-pk")
+
+
 def runnable() -> QuerySet[Job]:
     ahead = Job.objects.filter(
         lane=OuterRef("lane"), pk__lt=OuterRef("pk"), state__in=Job.UNFINISHED

@@ -5,13 +5,21 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from surveys.accounts.models import RateCount, SignInLink
+from surveys.jobs.files import orphans
 from surveys.jobs.queue import sweep
 from surveys.jobs.scheduler import tick
+from surveys.jobs.standing import wake
 
 
 @receiver(tick)
 def sweep_jobs(**_: Any) -> None:
     sweep()
+
+
+@receiver(tick)
+def sweep_files(**_: Any) -> None:
+    if orphans().exists():
+        wake("surveys.jobs.files.delete_orphans", "Delete unfinished files")
 
 
 @receiver(tick)

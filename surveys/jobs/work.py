@@ -99,7 +99,7 @@ def _call_handler(work: Work) -> None:
         raise
     except WaitUntil as wait:
         work.postpone(wait.moment, str(wait))
-    except SystemExit:  # The server is being stopped, which is no fault of the job's.
+    except (SystemExit, KeyboardInterrupt):  # We are being stopped, through no fault of the job's.
         connection.close()  # It may have been cut short in the middle of a query.
         with suppress(LeaseLostError, DatabaseError, InterfaceError):
             work.update(

@@ -3,11 +3,14 @@ import io
 import pytest
 from django.utils import timezone
 
+from openrank.commands.acting import wait_for
+from scoring.exports.models import Export
 from surveys.errors import OpenRankError
 from surveys.jobs.files import PART_BYTES, delete_files, store_file
 from surveys.jobs.health import worker_is_alive
 from surveys.jobs.models import FilePart, Job, StoredFile
 from surveys.jobs.queue import MAX_ATTEMPTS, enqueue, sweep
+from surveys.jobs.scheduler import tick
 from surveys.jobs.work import UNEXPECTED, WaitUntil, run_job
 from tests.factories import days, run_jobs
 from tests.servers import eventually
@@ -33,6 +36,10 @@ def fail(work, expected):
 
 def wait(work):
     raise WaitUntil(days(1), "Rate limit.")
+
+
+def be_interrupted(work):
+    raise KeyboardInterrupt
 
 
 def queue(handler, **arguments):
@@ -61,6 +68,24 @@ def test_jobs_in_one_lane_run_oldest_first():
 
     run_jobs()
     assert written() == ["older", "newer"]
+
+
+def test_a_command_with_no_worker_runs_the_jobs_ahead_of_its_own(monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("Nobody else will run them."))
+    queue(fail, lane="exports", expected=True)
+    queue(write, lane="exports", name="older")
+    queue(write, name="of no lane")
+
+    wait_for(queue(write, lane="exports", name="own"))
+
+    assert written() == ["older", "own"]
+
+
+def test_ctrl_c_in_a_command_hands_its_job_back(transactional_db):
+    with pytest.raises(KeyboardInterrupt):
+        run_job(queue(be_interrupted).pk)
+
+    assert Job.objects.values_list("state", "attempts").get() == ("queued", 0)
 
 
 def test_a_worker_that_lost_its_lease_commits_nothing():
@@ -103,6 +128,23 @@ def test_a_stored_file_comes_back_whole_and_is_deleted_whole():
     assert (file.read(), file.size) == (content, len(content))
     delete_files(StoredFile.objects.all())
     assert not FilePart.objects.exists()
+
+
+def test_a_file_that_a_killed_process_left_is_deleted_but_none_in_use_or_being_written(conference):
+    def stored(name):
+        return store_file(conference.pk, name, io.BytesIO(b"x"))
+
+    stored("left behind")
+    conference.imports.create(problem_file=stored("problems")).files.add(stored("upload"))
+    Export.objects.create(conference=conference, archive=stored("zip"), report=stored("report"))
+    StoredFile.objects.update(created_at=days(-1))
+    stored("being written")
+
+    tick.send(sender=None)
+    run_jobs()
+
+    assert written() == ["problems", "upload", "zip", "report", "being written"]
+    assert FilePart.objects.count() == 5
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from openrank.api.endpoint import Endpoint, operation
 from openrank.api.paging import PageQuery, paged, pages_of
-from surveys.conferences.policy import Access
 from surveys.jobs.models import Job
+from surveys.jobs.queue import jobs_of
 
 
 class JobSerializer(serializers.Serializer):
@@ -28,14 +27,10 @@ class List(Endpoint):
     @operation("list_jobs", query=JobQuery, returns=pages_of(JobSerializer))
     def get(self, page: int, **filters: str) -> Any:
         """Newest first."""
-        return paged(_jobs(self.access).filter(**filters).order_by("-pk"), page)
+        return paged(jobs_of(self.access.conference.pk).filter(**filters), page)
 
 
 class One(Endpoint):
     @operation("read_job", returns=JobSerializer)
     def get(self, job_id: int) -> Job:
-        return get_object_or_404(_jobs(self.access), pk=job_id)
-
-
-def _jobs(access: Access) -> QuerySet[Job]:
-    return Job.objects.filter(conference_id=access.conference.pk)
+        return get_object_or_404(jobs_of(self.access.conference.pk), pk=job_id)

@@ -7,6 +7,7 @@ from surveys.conferences.admin import RecordList
 from surveys.conferences.models import AuditEntry, Submission
 from surveys.conferences.policy import Action
 from surveys.jobs.models import Job
+from surveys.jobs.queue import jobs_of
 
 
 class Submissions(RecordList):
@@ -47,7 +48,7 @@ class Jobs(RecordList):
     ordering = ("-pk",)
 
     def rows(self) -> QuerySet[Any]:
-        return Job.objects.filter(conference_id=self.access.conference.pk)
+        return jobs_of(self.access.conference.pk)
 
     @admin.display(ordering="state")
     def status(self, job: Job) -> str:
