@@ -11,7 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +20,7 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import DataError, IntegrityError, connection, models, transaction
+from django.db import DataError, IntegrityError, connection, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -34,7 +34,10 @@ from surveys.errors import OpenRankError
 FORMAT = 1
 # Django fills the first three itself. The last holds only the key, which is in the manifest.
 APPS_LEFT_OUT = {"admin", "auth", "contenttypes", "openrank"}
-PLAIN_FIELDS = (models.CharField, models.TextField, models.IntegerField, models.FloatField)
+PLAIN_FIELDS = (
+    *(models.CharField, models.TextField),
+    *(models.BooleanField, models.IntegerField, models.FloatField),
+)
 ROWS_PER_LINE = 2_000
 # What zipfile, json, the fields and the database raise on a damaged or foreign file.
 DAMAGE = (
@@ -46,7 +49,7 @@ DAMAGE = (
 def write_backup(path: Path) -> None:
     """Write one consistent moment, while the site goes on serving."""
     if path.exists() and path.stat().st_size:
-        if not zipfile.is_zipfile(path):
+        if not _is_backup(path):
             raise OpenRankError(f"{path} exists and is no backup. Choose another name.")
         if not is_in_use():
             raise OpenRankError(f"{path} was left as it is: an empty backup would replace it.")
@@ -93,6 +96,12 @@ def is_in_use() -> bool:
         model._meta.db_table in tables and model._base_manager.exists()
         for model in (User, Conference)
     )
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(*DAMAGE), zipfile.ZipFile(path) as archive:
+        return "migrations" in json.loads(archive.read("manifest.json"))
+    return False
 
 
 def _stored_models(registry: Apps) -> list[type[models.Model]]:
@@ -149,24 +158,45 @@ def _as_text(value: Any) -> str:
 def _load(archive: zipfile.ZipFile, registry: Apps) -> None:
     restored = _stored_models(registry)
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":  # In the usual 2 MB, index pages are written many times.
-            cursor.execute("PRAGMA cache_size=-100000")
         for model in restored:  # A server that has merely run has left a heartbeat and the like.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         for model in restored:
-            with archive.open(f"{model._meta.label_lower}.jsonl") as member:
-                by_name = {field.attname: field for field in model._meta.fields}
-                fields = [by_name[name] for name in json.loads(member.readline())]
-                for line in member:
-                    columns = map(_for_database, fields, zip(*json.loads(line), strict=True))
-                    rows = zip(*columns, strict=True)
-                    insert_rows(model, [str(field.column) for field in fields], rows)
+            with archive.open(f"{model._meta.label_lower}.jsonl") as member, _filling(model):
+                _insert_lines(model, member)
             update_statistics(model)
         for statement in connection.ops.sequence_reset_sql(no_style(), restored):
             cursor.execute(statement)
 
 
+@contextmanager
+def _filling(model: type[models.Model]) -> Iterator[None]:
+    """Have SQLite index a table when it is full, which is quicker than row by row."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA cache_size=-100000")  # In kB, in place of the usual 2 MB.
+        indexes = cursor.execute(
+            "SELECT name, sql FROM sqlite_master WHERE tbl_name = %s AND sql LIKE %s",
+            [model._meta.db_table, "CREATE INDEX %"],
+        ).fetchall()
+        for name, _ in indexes:
+            cursor.execute(f"DROP INDEX {connection.ops.quote_name(name)}")
+        yield
+        for _, statement in indexes:
+            cursor.execute(statement)
+
+
+def _insert_lines(model: type[models.Model], lines: Iterator[bytes]) -> None:
+    by_name = {field.attname: field for field in model._meta.fields}
+    fields = [by_name[name] for name in json.loads(next(lines, b""))]
+    for line in lines:
+        columns = map(_for_database, fields, zip(*json.loads(line), strict=True))
+        insert_rows(model, [str(field.column) for field in fields], zip(*columns, strict=True))
+
+
 def _for_database(field: "models.Field[Any, Any]", cells: tuple[Any, ...]) -> tuple[Any, ...]:
     if isinstance(getattr(field, "target_field", field), PLAIN_FIELDS):
         return cells
-    return tuple(field.get_db_prep_save(field.to_python(cell), connection) for cell in cells)
+    database = connections["default"]  # Each use of `connection` would look it up again.
+    return tuple(field.get_db_prep_save(field.to_python(cell), database) for cell in cells)

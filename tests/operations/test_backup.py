@@ -1,7 +1,9 @@
 """Backups on SQLite. tests/faults takes them while serving, and to PostgreSQL and back."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -37,6 +39,11 @@ def rewritten(backup, name, change):
     return file
 
 
+def indexes(installation):
+    with closing(sqlite3.connect(installation.data / "openrank.sqlite3")) as database:
+        return set(database.execute("SELECT name, sql FROM sqlite_master WHERE type = 'index'"))
+
+
 def test_damaged_and_foreign_files_restore_nothing_and_a_whole_one_everything(
     source, backup, tmp_path
 ):
@@ -64,6 +71,7 @@ def test_damaged_and_foreign_files_restore_nothing_and_a_whole_one_everything(
         target.succeed("restore", backup)
 
         assert target.call(inside.everything) == source.call(inside.everything)
+        assert indexes(target) == indexes(source)
         assert (target.data / "secret-key").read_text() == (source.data / "secret-key").read_text()
 
 
@@ -81,6 +89,13 @@ def test_a_backup_does_not_replace_a_file_of_another_kind(source):
     result = source.run("backup", source.data / "openrank.sqlite3")
     assert (result.returncode, "is no backup" in result.stderr) == (1, True)
     assert source.call(inside.everything) == before
+
+
+def test_a_backup_does_not_replace_a_zip_file_of_another_kind(source, tmp_path):
+    with zipfile.ZipFile(export := tmp_path / "export.zip", "w") as archive:
+        archive.writestr("rankings.csv", "")
+    result = source.run("backup", export)
+    assert (result.returncode, "is no backup" in result.stderr) == (1, True)
 
 
 def test_a_backup_of_the_wrong_data_folder_does_not_replace_a_good_one(backup, tmp_path):
