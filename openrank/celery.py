@@ -1,8 +1,10 @@
 import os
+import shutil
 import warnings
 from typing import Any
 
 import billiard
+from billiard.util import get_temp_dir
 from celery import Celery, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from kombu.transport import get_transport_cls
@@ -40,4 +42,5 @@ def stop_promptly(**_: Any) -> None:
         process.terminate()
     for process in pool:
         process.join(HAND_BACK_SECONDS)
+    shutil.rmtree(get_temp_dir(), ignore_errors=True)  # As a slow exit would.
     os._exit(0)

@@ -72,7 +72,14 @@ def redis_url() -> str:
 
 def email_url() -> str:
     # Django's console and file backends would put personal links in a log.
-    return _service_url("EMAIL_URL", MAIL_PORTS, MAIL_EXAMPLE)
+    text = _service_url("EMAIL_URL", MAIL_PORTS, MAIL_EXAMPLE)
+    url = urlsplit(text)
+    if url.scheme == "smtp" and url.password and url.hostname not in LOOPBACK_HOSTS:
+        raise OpenRankError(
+            "EMAIL_URL would send its password, and every personal link, unencrypted. Start it "
+            "with smtp+tls (usually port 587) or smtp+ssl (port 465)."
+        )
+    return text
 
 
 def trusted_proxies() -> list[str]:

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from surveys.jobs.queue import send
 from surveys.jobs.scheduler import PING, run_scheduler
@@ -17,6 +18,8 @@ GRACE_SECONDS = 5
 # Leads a command's process group, and ends the group when our end of its pipe closes. That
 # happens even if this process is killed outright, so nothing is ever left behind.
 REAPER = ("/bin/sh", "-c", "read line; kill -s KILL 0")
+# gunicorn and Celery import from the folder that they start in, where anything might lie.
+PACKAGES = Path(__file__).resolve().parents[1]
 
 
 def web_command(
@@ -85,7 +88,11 @@ def _started(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
     """Run a command in a process group of its own, which Ctrl-C reaches only through us."""
     with subprocess.Popen(REAPER, stdin=subprocess.PIPE, process_group=0) as reaper:
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=reaper.pid
+            command,
+            cwd=PACKAGES,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            process_group=reaper.pid,
         )
         try:
             yield process

@@ -1,14 +1,15 @@
 """Production settings. docs/deployment.md lists the environment variables."""
 
+import os
+import ssl
 from pathlib import Path
 
-import environ
 from csp.constants import NONE, SELF
+from environ import Env
 
 from openrank import environment
 from openrank.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
-env = environ.Env()
 DATA_FOLDER = environment.data_folder()
 _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout, beside it.
@@ -20,7 +21,7 @@ _email = environment.email_url()
 PUBLIC_URL = _url.geturl()
 DEBUG = False
 IS_DEMO = False
-SECRET_KEY = env.str("SECRET_KEY", "") or environment.stored_secret_key(DATA_FOLDER)
+SECRET_KEY = os.environ.get("SECRET_KEY") or environment.stored_secret_key(DATA_FOLDER)
 ALLOWED_HOSTS = [_url.hostname, "localhost", "127.0.0.1", "[::1]"]
 TRUSTED_PROXIES = environment.trusted_proxies()
 ROOT_URLCONF = "openrank.urls"
@@ -104,11 +105,10 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step: the files are few and sm
 
 # Database
 
-DATABASES = {"default": env.db_url_config(_database or "sqlite://")}
+DATABASES = {"default": Env.db_url_config(_database or "sqlite:///openrank.sqlite3")}
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    if DATABASES["default"]["NAME"] == ":memory:":  # No file was named.
-        DATABASES["default"]["NAME"] = str(DATA_FOLDER / "openrank.sqlite3")
+    DATABASES["default"]["NAME"] = str(DATA_FOLDER / DATABASES["default"]["NAME"])
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
@@ -136,6 +136,8 @@ CELERY_BROKER_URL = _redis or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if _redis else {}
 )
+# Left to itself, Celery would accept any certificate.
+CELERY_BROKER_USE_SSL = _redis.startswith("rediss") and {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The sweep sends it again; a request must not wait.
@@ -148,10 +150,10 @@ JOB_LEASE_SECONDS = environment.lease_seconds()
 # Mail
 
 MAIL_IS_CONFIGURED = bool(_email)
-vars().update(env.email_url_config(_email or "smtp://localhost"))
+vars().update(Env.email_url_config(_email or "smtp://localhost"))
 EMAIL_PORT = vars()["EMAIL_PORT"] or environment.MAIL_PORTS[_email.partition(":")[0] or "smtp"]
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"openrank@{_url.hostname}"
+DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM") or f"openrank@{_url.hostname}"
 
 # Sign-in
 
@@ -168,7 +170,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "OpenRank"
 MFA_TOTP_TOLERANCE = 1
-OPENREVIEW_CLIENT_ID = env.str("OPENREVIEW_CLIENT_ID", "")
+OPENREVIEW_CLIENT_ID = os.environ.get("OPENREVIEW_CLIENT_ID", "")
 SOCIALACCOUNT_ADAPTER = "surveys.accounts.openreview.AuthorsOnly"
 
 # Transport and browser

@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from openrank.environment import KEY_FILE, data_folder
 from surveys.errors import OpenRankError
+from surveys.tables import replace_files
 
 SCHEMA_LOCK = -1  # PostgreSQL's advisory locks with positive numbers are those of rounds.
 
@@ -22,6 +23,7 @@ SCHEMA_LOCK = -1  # PostgreSQL's advisory locks with positive numbers are those 
 def load_django(settings_module: str = "openrank.settings") -> None:
     os.umask(0o077)  # The database holds rankings: nobody else on the machine may read it.
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
+    os.environ["OPENRANK_DATA"] = str(data_folder())  # Our processes start in another folder.
     django.setup()
     logging.getLogger("surveys.jobs").setLevel(logging.WARNING)  # A command says what it does.
 
@@ -55,9 +57,7 @@ def share_secret_key() -> None:
 
 def keep_secret_key(key: str) -> None:
     """Use the key, and put it where every process of this data folder reads it."""
-    draft = data_folder() / f"{KEY_FILE}.new"
-    draft.write_text(key)
-    draft.replace(data_folder() / KEY_FILE)
+    replace_files(data_folder(), {KEY_FILE: key.encode()})
     settings.SECRET_KEY = key
 
 

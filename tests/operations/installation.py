@@ -12,10 +12,9 @@ import django
 import psutil
 import requests
 
-from tests.paths import CHECKOUT
 from tests.servers import eventually, free_port
 
-OPENRANK = (sys.executable, "-m", "openrank")
+OPENRANK = (sys.executable, "-P", "-m", "openrank")  # As the installed command starts.
 NOT_INHERITED = ("OPENRANK_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_", "SECRET_KEY")
 
 
@@ -74,7 +73,7 @@ class Installation:
             self.server = psutil.Popen(
                 [*OPENRANK, "serve", f"--bind=127.0.0.1:{self.port}", *options],
                 env=self.environment,
-                cwd=CHECKOUT,
+                cwd=self.data.parent,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

@@ -20,7 +20,11 @@ class FromAnotherAddress(HTTPAdapter):
 
 @pytest.fixture(scope="module")
 def unconfigured(tmp_path_factory):
-    with Installation(tmp_path_factory.mktemp("serve"), OPENRANK_URL=None) as installation:
+    """It is started in a folder of someone's own scripts, one named like a package of ours."""
+    folder = tmp_path_factory.mktemp("serve")
+    (folder / "scoring.py").write_text("raise SystemExit('A script of mine was run.')")
+    (folder / "tmp").mkdir()
+    with Installation(folder, OPENRANK_URL=None, TMPDIR=folder / "tmp") as installation:
         yield installation
 
 
@@ -89,3 +93,4 @@ def test_stopping_it_leaves_no_process_and_prints_nothing(server, number):
     eventually(lambda: all(map(is_gone, processes)), seconds=10)
     assert server.log() == log
     assert "superuser" not in log
+    assert number == signal.SIGKILL or list(server.data.with_name("tmp").iterdir()) == []

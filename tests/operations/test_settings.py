@@ -1,11 +1,17 @@
 """Mistakes in the environment, and what the commands say about them."""
 
 import re
+import runpy
+import ssl
 
 import pytest
 from aiosmtpd.controller import Controller
+from click.testing import CliRunner
+from django.db import OperationalError, connection
+from kombu import Connection
 
 from openrank import environment
+from openrank.cli import main
 from surveys.errors import OpenRankError
 from tests.operations.installation import Installation
 from tests.paths import CHECKOUT
@@ -18,6 +24,7 @@ MISTAKES = [
     (environment.redis_url, "REDIS_URL", "localhost:6379"),
     (environment.email_url, "EMAIL_URL", "consolemail://"),
     (environment.email_url, "EMAIL_URL", "smtp://u:hunter2#x@localhost"),
+    (environment.email_url, "EMAIL_URL", "smtp://u:hunter2@mail.example.org:587"),
     (environment.public_url, "OPENRANK_URL", "http://rank.example.org"),
     (environment.public_url, "OPENRANK_URL", "https://rank.example.org/rank"),
     (environment.public_url, "OPENRANK_URL", "https://[rank.example.org"),
@@ -25,6 +32,26 @@ MISTAKES = [
     (environment.lease_seconds, "OPENRANK_LEASE_SECONDS", "soon"),
     (environment.data_folder, "OPENRANK_DATA", f"{__file__}/data"),
 ]
+
+
+def settings_with(monkeypatch, **variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    return runpy.run_path(CHECKOUT / "openrank/settings.py")
+
+
+def test_a_secret_key_is_taken_as_it_is_even_if_it_starts_with_a_dollar(monkeypatch):
+    assert settings_with(monkeypatch, SECRET_KEY="$k3y")["SECRET_KEY"] == "$k3y"
+
+
+@pytest.mark.parametrize("query", ["", "?ssl_ca_certs=/etc/ours.pem"])
+def test_the_certificate_of_redis_is_checked(monkeypatch, query):
+    found = settings_with(monkeypatch, REDIS_URL=f"rediss://localhost/0{query}")
+
+    # It connects only when it is used.
+    broker = Connection(found["CELERY_BROKER_URL"], ssl=found.get("CELERY_BROKER_USE_SSL"))
+
+    assert broker.ssl.get("ssl_cert_reqs", ssl.CERT_REQUIRED) == ssl.CERT_REQUIRED
 
 
 @pytest.mark.parametrize(("read", "name", "value"), MISTAKES)
@@ -64,6 +91,27 @@ def test_a_damaged_database_file_is_named_and_left_alone(tmp_path):
     assert file.read_text() == "Not a database. " * 100
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "add-organizer ada@example.org",
+        "reset-second-factor ada@example.org",
+        "import --undo --conference c --as ada@example.org",
+        "export --out never.zip --conference c --as ada@example.org",
+    ],
+)
+def test_a_database_that_fails_in_the_middle_of_a_command_is_explained(db, monkeypatch, command):
+    def fail(*_):
+        raise OperationalError("database or disk is full")
+
+    module = command.split()[0].replace("-", "_")
+    monkeypatch.setattr(f"openrank.commands.{module}.open_installation", lambda: None)
+    with connection.execute_wrapper(fail):
+        result = CliRunner().invoke(main, command.split())
+
+    assert "The database failed: database or disk is full" in result.stderr
+
+
 def test_doctor_says_how_to_fix_each_part(tmp_path):
     closed = f"127.0.0.1:{free_port()}"
     result = Installation(tmp_path).run(
@@ -98,7 +146,7 @@ def test_the_deployment_page_lists_every_variable():
     source = "".join(
         (CHECKOUT / f"openrank/{name}.py").read_text() for name in ("settings", "environment")
     )
-    names = set(re.findall(r'(?:env\.\w+|environ\.get|_service_url)\(\s*"([A-Z_]+)"', source))
+    names = set(re.findall(r'(?:environ\.get|_service_url)\(\s*"([A-Z_]+)"', source))
     page = (CHECKOUT / "docs/deployment.md").read_text()
 
     assert {"DATABASE_URL", "EMAIL_FROM", "OPENRANK_DATA"} <= names
