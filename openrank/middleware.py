@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from openrank.api.errors import ApiError
 from openrank.logs import PROBES
 from surveys.jobs.health import worker_state
 from surveys.tables.limits import FILE_BYTES, MEGABYTE
@@ -52,14 +53,13 @@ class RequestLimitsMiddleware(MiddlewareMixin):
         limit = UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > limit:
-            status, code = 413, "too_large"
-            reason = f"The request is larger than the limit of {limit // MEGABYTE} MB."
+            status, reason = 413, f"The request is larger than the limit of {limit // MEGABYTE} MB."
         elif "%00" in request.get_full_path():  # PostgreSQL cannot even compare such text.
-            status, code, reason = 400, "invalid", "The address holds a null character."
+            status, reason = 400, "The address holds a null character."
         else:
             return None
         if is_api:
-            return JsonResponse({"error": {"code": code, "message": reason}}, status=status)
+            return ApiError(status, reason).reply()
         return render(request, "400.html", {"reason": reason}, status=status)
 
 
@@ -71,7 +71,7 @@ class OutageMiddleware(MiddlewareMixin):
             return None
         logger.error("The database failed during a request.", exc_info=error)
         if request.path.startswith("/api/"):
-            return JsonResponse({"error": {"code": "unavailable", "message": OUTAGE}}, status=503)
+            return ApiError(503, OUTAGE).reply()
         if request.headers.get("Accept") == "application/json":
             return JsonResponse({"message": OUTAGE}, status=503)
         return HttpResponse(render_to_string("503.html", {"reason": OUTAGE}), status=503)

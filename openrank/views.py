@@ -40,7 +40,7 @@ def conference(request: HttpRequest, access: Access) -> HttpResponse:
     if access.offers(Action.MANAGE_ROLES):
         steps = checklist(access)
         # The checklist says what comes later, so tools whose time has not come would only bury it.
-        offered = [tool for tool in tools(access) if not tool.why_not]
+        offered = [tool for tool in context["tools"] if not tool.why_not]
         context |= {"steps": steps, "next_step": next_step(steps), "tools": offered}
     if access.offers(Action.ORGANIZE):
         conference = access.conference

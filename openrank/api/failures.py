@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
@@ -55,7 +56,7 @@ def explain(error: Exception) -> ApiError:
 
 def _invalid(problems: Iterator[tuple[str, str]]) -> ApiError:
     fields = defaultdict(list)
-    for _, (name, text) in zip(range(MOST_FIELDS_NAMED), problems, strict=False):
+    for name, text in islice(problems, MOST_FIELDS_NAMED):
         fields[name].append(text)
     message = " ".join(f"{name}: {' '.join(texts)}" for name, texts in fields.items())
     return ApiError(400, message, fields=fields)
