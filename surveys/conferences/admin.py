@@ -7,7 +7,8 @@ autocomplete to fence off: a list exists only where `as_view` mounts it behind t
 from typing import Any, ClassVar
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
+from django.core.paginator import Paginator
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 
@@ -15,7 +16,7 @@ from surveys.accounts.guards import View
 from surveys.conferences.guards import requires
 from surveys.conferences.policy import Access, Action
 
-FEW_MATCHES = 500
+FEW_MATCHES = 200
 
 
 class PlainChangeList(ChangeList):
@@ -25,7 +26,10 @@ class PlainChangeList(ChangeList):
 
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
-        if self.page_num > 1:  # Skip keys only: PostgreSQL works out every column of skipped rows.
+        if isinstance(self.paginator.object_list, list):  # Django would search once more.
+            self.result_list = self.paginator.get_page(self.page_num).object_list
+        elif self.page_num > 1 and self.queryset.query.annotations:
+            # Skip keys only: PostgreSQL would work out the annotations of every skipped row.
             keys = list(self.result_list.values_list("pk", flat=True))
             self.result_list = self.queryset.filter(pk__in=keys)
 
@@ -73,15 +77,13 @@ class RecordList(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
         return self.rows()
 
-    def get_search_results(
-        self, request: HttpRequest, queryset: models.QuerySet[Any], search_term: str
-    ) -> tuple[models.QuerySet[Any], bool]:
+    def get_paginator(
+        self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any
+    ) -> Paginator:
         """Find few matches in one pass, where counting and listing them would take one each."""
-        found, _ = super().get_search_results(request, queryset, search_term)
-        if search_term:
-            first = list(found.order_by().values_list("pk", flat=True)[:FEW_MATCHES])
-            found = queryset.filter(pk__in=first) if len(first) < FEW_MATCHES else found
-        return found, False
+        if request.GET.get(SEARCH_VAR) and len(first := list(queryset[:FEW_MATCHES])) < FEW_MATCHES:
+            return Paginator(first, per_page)
+        return Paginator(queryset, per_page)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return PlainChangeList

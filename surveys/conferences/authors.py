@@ -9,6 +9,7 @@ from typing import Any
 from surveys.conferences.bulk import read_columns
 from surveys.conferences.models import Authorship, Submission
 
+FOLDED_CHARACTERS = 300
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _WORD = re.compile(r"[^\s,.;()-]+")
 _INITIAL = re.compile("[a-z]")
@@ -23,10 +24,14 @@ def people_of(ids: Sequence[str], emails: Sequence[str | None]) -> list[str]:
     return [addresses.get(person_id, person_id) for person_id in ids]
 
 
+def folded(text: str) -> str:
+    """Drop case and accents. The result is short enough for an index."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()[:FOLDED_CHARACTERS]
+
+
 def name_key(name: str) -> str:
     """Reduce a name to what its spellings share: "Müller, Zoë K." and "zoe muller" agree."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
-    words = _WORD.findall(plain)
+    words = _WORD.findall(folded(name))
     if len(words) > 2:
         in_full = [word for word in words if not _INITIAL.fullmatch(word)]
         words = in_full if len(in_full) > 1 else words
@@ -59,4 +64,5 @@ def author_columns(
         "paper_count": [counts[person] for person in people],
         "name_key": keys,
         "has_namesake": [bearers[key] > 1 for key in keys],
+        "search_text": [folded(f"{person} {names[person]}") for person in people],
     }

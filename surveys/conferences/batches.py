@@ -8,6 +8,7 @@ A slot is a table's name, followed for reviews by the phase: `reviews.pre_rebutt
 
 from collections.abc import Mapping
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from django.db import models
@@ -105,7 +106,7 @@ def by_slot(tables: Tables, phase: str = Phase.PRE_REBUTTAL.value) -> dict[str, 
 
 
 def stored_table(pointers: Mapping[str, int], slot: str) -> Table | None:
-    """Read one slot back as a canonical table, in the order in which it was imported."""
+    """Read one slot back as a canonical table, in the order in which it was written."""
     if slot not in pointers:
         return None
     model = model_of(slot)
@@ -129,7 +130,11 @@ def _write(conference: Conference, slot: str, columns: dict[str, list[Any]]) -> 
     count = len(next(iter(columns.values())))
     batch = Batch.objects.create(conference=conference, slot=slot, row_count=count)
     model = model_of(slot)
-    insert_rows(model, ["batch_id", *columns], zip(repeat(batch.pk), *columns.values()))
+    names, rows = ["batch_id", *columns], zip(repeat(batch.pk), *columns.values())
+    if model.written_by:
+        insert_rows(model, names, sorted(rows, key=itemgetter(names.index(model.written_by))))
+    else:
+        insert_rows(model, names, rows)
     if not Batch.objects.filter(pk=batch.pk).exists():  # The deletion date came meanwhile.
         delete_rows(model.objects.filter(batch=batch.pk))
     return batch.pk

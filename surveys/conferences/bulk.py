@@ -32,16 +32,22 @@ def insert_rows(
 
 
 def update_statistics(model: type[models.Model]) -> None:
-    """PostgreSQL takes a batch that it has not counted for one row, and joins it quadratically."""
+    """Have PostgreSQL look at new rows now, and not when it gets round to it.
+
+    Until then it takes a batch for one row, and cannot answer from an index alone.
+    """
     if connection.vendor == "postgresql":
+        command = "ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE"
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
+            cursor.execute(f"{command} {connection.ops.quote_name(model._meta.db_table)}")
 
 
 def delete_rows(rows: models.QuerySet[Any]) -> None:
-    """Delete in short transactions."""
-    for _ in taking_turns(iter(rows.exists, False)):
-        rows.model.objects.filter(pk__in=rows.values("pk")[:ROWS_PER_TRANSACTION]).delete()
+    """Delete in short transactions, in the order of writing, which keeps each to few pages."""
+    while keys := sorted(rows.values_list("pk", flat=True)):
+        for at in taking_turns(range(0, len(keys), ROWS_PER_TRANSACTION)):
+            some = keys[at : at + ROWS_PER_TRANSACTION]
+            rows.model._base_manager.filter(pk__in=some).delete()
 
 
 def read_columns(rows: models.QuerySet[Any], names: Sequence[str]) -> dict[str, list[Any]]:

@@ -9,7 +9,7 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from surveys.accounts.limits import within_limit
-from surveys.conferences.bulk import ROWS_PER_TRANSACTION
+from surveys.conferences.bulk import ROWS_PER_TRANSACTION, as_subquery
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.jobs.turns import taking_turns
@@ -67,17 +67,36 @@ class MailStatus:
 
 
 def listed_messages(access: Access) -> QuerySet[Message]:
-    """Return the messages that this organizer may know of.
+    """Return the messages that this organizer may know of."""
+    listed, hidden = _listed_and_hidden(access)
+    return listed.exclude(pk__in=hidden.values("pk"))
 
-    A reminder's fate says whether someone had responded, so co-authors' reminders are left out.
+
+def _listed_and_hidden(access: Access) -> tuple[QuerySet[Message], QuerySet[Message]]:
+    """A reminder's fate says whether someone had responded, so co-authors' reminders are hidden.
+
     All are, until the organizer has declared who they are.
     """
     access.require(Action.ORGANIZE)
     listed = Message.objects.filter(conference=access.conference, listed=True)
     if access.declared_identities is None:
-        return listed.exclude(kind=Kind.REMINDER)
-    near = Message.objects.filter(address__in=sorted(access.circle), kind=Kind.REMINDER)
-    return listed.exclude(pk__in=near.values("pk"))
+        return listed, listed.filter(kind=Kind.REMINDER)
+    near = Message.objects.filter(address__in=as_subquery(access.circle), kind=Kind.REMINDER)
+    return listed, listed.filter(pk__in=near.values("pk"))
+
+
+def _count_unfinished(access: Access) -> Counter[tuple[int | None, str]]:
+    """By mailing and state. Taking the hidden off the total is quicker than sifting them out."""
+    listed, hidden = (
+        messages.filter(state__in=[*Message.UNSENT, State.FAILED])
+        .values_list("state", "mailing")
+        .annotate(count=Count("*") * sign)
+        for messages, sign in zip(_listed_and_hidden(access), (1, -1), strict=True)
+    )
+    counts: Counter[tuple[int | None, str]] = Counter()
+    for state, mailing, count in listed.union(hidden, all=True):  # One query sees one moment.
+        counts[mailing, state] += count
+    return counts
 
 
 def problems(access: Access) -> QuerySet[Message]:
@@ -87,9 +106,7 @@ def problems(access: Access) -> QuerySet[Message]:
 def mail_status(access: Access) -> MailStatus:
     conference = access.conference
     mailings = list(Mailing.objects.filter(round__conference=conference).order_by("send_at"))
-    unfinished = listed_messages(access).filter(state__in=[*Message.UNSENT, State.FAILED])
-    rows = unfinished.values_list("state", "mailing").annotate(count=Count("*"))
-    counts = Counter({(mailing, state): count for state, mailing, count in rows})
+    counts = _count_unfinished(access)
     totals: Counter[str] = Counter()
     for (_, state), count in counts.items():
         totals[state] += count

@@ -37,6 +37,9 @@ class Record(models.Model):
     )
 
     table: ClassVar[str]
+    # Rows are written in the order of their largest index. In any other, each of an import's
+    # short transactions would rewrite all of that index.
+    written_by: ClassVar[str | None] = None
     objects: ClassVar[RecordManager[Self]] = RecordManager()
 
     class Meta:
@@ -48,10 +51,11 @@ class PaperRecord(Record):
 
     class Meta:
         abstract = True
-        indexes = [models.Index(fields=["batch", "paper_id"], name="%(class)s_paper")]
+        indexes = [models.Index(fields=["batch"], name="%(class)s_batch")]
 
 
 class PersonRecord(PaperRecord):
+    written_by = "person"
     name = models.TextField()
     email = models.TextField()
     # Who this is: an address or, for someone who cannot be reached, the platform's id.
@@ -60,10 +64,6 @@ class PersonRecord(PaperRecord):
 
     class Meta:
         abstract = True
-        indexes = [
-            *PaperRecord.Meta.indexes,
-            models.Index(fields=["batch", "person"], name="%(class)s_person"),
-        ]
 
 
 class Submission(PaperRecord):
@@ -81,7 +81,7 @@ class Submission(PaperRecord):
 
     class Meta:
         indexes = [
-            *PaperRecord.Meta.indexes,
+            models.Index(fields=["batch", "paper_id"], name="submission_paper"),
             models.Index(
                 fields=["batch", "paper_id"],
                 name="submission_gone",
@@ -106,7 +106,8 @@ class Authorship(PersonRecord):
 
     class Meta:
         indexes = [
-            *PersonRecord.Meta.indexes,
+            models.Index(fields=["batch", "paper_id"], name="authorship_paper"),
+            models.Index(fields=["batch", "person"], name="authorship_person"),
             models.Index(fields=["batch", "author_id"], name="authorship_author_id"),
         ]
 
@@ -121,13 +122,14 @@ class Author(Record):
     paper_count = models.IntegerField()  # Withdrawn and desk-rejected papers do not count.
     name_key = models.TextField(default="")  # The name without case, accents or word order.
     has_namesake = models.BooleanField(default=False)
+    search_text = models.TextField(default="")  # The person and the name, likewise folded.
 
     class Meta:
         indexes = [
-            models.Index(fields=["batch", "person"], name="author_person"),
+            # With the text that the lists search, so that they need not read the table.
+            models.Index(fields=["batch", "person", "search_text"], name="author_person"),
             models.Index(
-                # With all that the list searches and sorts by, so that it need not read the table.
-                fields=["batch", "name_key", "person", "name", "paper_count"],
+                fields=["batch", "name_key", "search_text", "has_namesake"],
                 name="author_namesake",
                 condition=models.Q(has_namesake=True),
             ),
@@ -162,7 +164,7 @@ class Decision(PaperRecord):
 
     class Meta:
         indexes = [
-            *PaperRecord.Meta.indexes,
+            models.Index(fields=["batch", "paper_id"], name="decision_paper"),
             models.Index(fields=["batch", "decision", "accepted"], name="decision_label"),
         ]
 
@@ -174,17 +176,23 @@ class Assignment(PersonRecord):
 
     class Meta:
         indexes = [
-            *PersonRecord.Meta.indexes,
+            models.Index(fields=["batch", "person"], name="assignment_person"),
             models.Index(
-                fields=["batch", "paper_id", "role", "imported_as", "name"],
+                fields=["batch", "imported_as", "paper_id", "role"],
                 name="assignment_of_chair",
                 condition=~models.Q(role="reviewer"),
+            ),
+            models.Index(
+                fields=["batch", "paper_id"],
+                name="assignment_of_area_chair",
+                condition=models.Q(role="ac"),
             ),
         ]
 
 
 class Conflict(PaperRecord):
     table = "conflicts"
+    written_by = "person_id"
     person_id = models.TextField()
 
     class Meta:

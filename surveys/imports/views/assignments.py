@@ -25,17 +25,14 @@ class Assignments(RecordList):
     heading = "Chairs' papers"
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
-    list_display = ("paper_id", "chair", "role_in_words", "change")
-    ordering = ("batch_id", "paper_id")  # As the index has them.
+    list_display = ("chair", "role_in_words", "paper_id", "change")
+    ordering = ("batch_id", "imported_as", "paper_id", "role")  # As the index has them.
     search_fields = ("=paper_id", "imported_as", "name")
 
     def rows(self) -> QuerySet[Any]:
         chairs = Assignment.objects.current(self.access.conference).exclude(role="reviewer")
-        # One index holds these columns, and has ties in this order.
-        shown = chairs.only("batch", "paper_id", "role", "imported_as")
-        return shown.order_by("role", "imported_as", "name")
+        return chairs.only("batch", "imported_as", "paper_id", "role")
 
-    @admin.display(ordering="imported_as")
     def chair(self, row: Assignment) -> str:
         return row.imported_as
 

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from surveys.conferences.admin import RecordList
+from surveys.conferences.authors import folded
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.models import Author, Authorship, Conference, Merge, Submission
 from surveys.conferences.people import merge_people, undo_merge
@@ -28,11 +29,14 @@ class Authors(RecordList):
     empty = "There are no authors yet. Import them with the submissions."
     change_list_template = "imports/authors.html"
     list_display = ("name", "address", "papers", "change")
-    ordering = ("person",)
-    search_fields = ("person", "name")
+    ordering = ("person", "search_text")  # As the index has them.
+    search_fields = ("search_text__contains",)
 
     def rows(self) -> QuerySet[Any]:
         return Author.objects.current(self.access.conference)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, folded(search_term))
 
     @admin.display(ordering="person", description="Address or id")
     def address(self, author: Author) -> str:
@@ -59,11 +63,11 @@ class UnreachableAuthors(Authors):
 class Namesakes(Authors):
     heading = "Authors who may be one person"
     empty = "No two authors have the same name."
-    ordering = ("name_key",)
+    ordering = ("name_key", "search_text", "has_namesake")
+    sortable_by = ()  # Any other order would part the namesakes.
 
     def rows(self) -> QuerySet[Any]:
-        ties = ("person", "name", "paper_count")  # As the index has them.
-        return super().rows().filter(has_namesake=True).order_by(*ties)
+        return super().rows().filter(has_namesake=True)
 
 
 class Merges(RecordList):
