@@ -1,11 +1,14 @@
 """Timing, peak memory and table printing for the benchmarks."""
 
+import multiprocessing
 import subprocess
 import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 OPENRANK = (sys.executable, "-m", "openrank")
 MEGABYTE = 2**20
@@ -27,13 +30,21 @@ class ProcessCost:
     cpu_seconds: float
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+def apart(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Call in a forked process, so that neither its settings nor its peak of memory carry over."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def best_seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """Return the shortest of several runs, which is the one least disturbed by other work."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

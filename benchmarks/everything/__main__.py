@@ -1,4 +1,7 @@
-"""Time every page, API read, action, job, command and library call on simulated conferences.
+"""Time every page, API call, action, job, command and library call on simulated conferences.
+
+Requests and library calls give the median of up to five runs. The end of the output lists the
+rows that miss a target, and any URL pattern, method or command that has no row.
 
 It runs on SQLite, or in databases of its own on the PostgreSQL server that DATABASE_URL names.
 """
@@ -15,10 +18,12 @@ from urllib.parse import urlsplit
 
 import click
 
-from benchmarks.everything.costs import Case, Costs, apart
+from benchmarks.everything.costs import Case, Costs
 from benchmarks.everything.offline import time_offline
+from benchmarks.everything.summary import print_coverage, print_misses, print_refusals
 from benchmarks.everything.tables import print_shapes, print_sizes
-from openrank.startup import open_installation
+from benchmarks.installation import install
+from benchmarks.measure import apart
 
 SHAPES: dict[str, dict[str, Any]] = {
     "author of 200": {"prolific_author": 200},
@@ -38,31 +43,42 @@ SHAPES: dict[str, dict[str, Any]] = {
 def main(sizes: str, shapes: int, rows: str, seed: int | None, cpu: bool, keep: Path) -> None:
     seed = secrets.randbelow(10**6) if seed is None else seed
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    numbers = sorted(map(int, sizes.split(",")))
+    measured: dict[str, Costs] = {}
 
-    def measure(name: str, **simulation: Any) -> Costs:
+    def measure(papers: int, shape: str = "") -> Costs:
+        name = f"{papers} papers, {shape or 'usual'}"
         print(f"Measuring: {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch, own_database():
-            folder = (keep or Path(scratch)).resolve() / f"{name} {simulation['papers']}"
-            folder.mkdir(parents=True, exist_ok=True)
-            case = Case(name, folder, {"seed": seed} | simulation, rows, cpu, bool(keep))
-            return time_offline(case) | apart(time_installation, case)
+            case = Case(
+                (keep or Path(scratch)).resolve() / name,
+                {"seed": seed, "papers": papers} | SHAPES.get(shape, {}),
+                rows,
+                uses_cpu_time=cpu,
+                is_kept=bool(keep),
+                shows_memory=papers == numbers[-1] and not shape,
+                lists_routes=not (measured or rows),
+                is_odd=bool(shape),
+            )
+            case.folder.mkdir(parents=True, exist_ok=True)
+            measured[name] = time_offline(case) | apart(time_installation, case)
+        return measured[name]
 
     database = "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"
     print(f"Simulated rankings, seed {seed}, {database}, {'CPU' if cpu else 'elapsed'} time.")
-    by_size = {int(size): measure(f"size {size}", papers=int(size)) for size in sizes.split(",")}
+    by_size = {papers: measure(papers) for papers in numbers}
     print_sizes(by_size)
     if shapes:
-        usual = by_size.get(shapes) or measure(f"size {shapes}", papers=shapes)
-        odd = {name: measure(name, papers=shapes, **shape) for name, shape in SHAPES.items()}
-        print_shapes(shapes, usual, odd)
+        usual = by_size.get(shapes) or measure(shapes)
+        print_shapes(shapes, usual, {shape: measure(shapes, shape) for shape in SHAPES})
+    print_refusals(measured)
+    if not rows:
+        print_coverage(measured.values())
+    print_misses(by_size)
 
 
 def time_installation(case: Case) -> Costs:
-    os.environ["OPENRANK_DATA"] = str(case.folder / "data")
-    os.environ["OPENRANK_URL"], os.environ["OPENREVIEW_URL"] = "http://localhost", ""
-    for service in ("REDIS_URL", "EMAIL_URL"):
-        os.environ.pop(service, None)
-    open_installation()
+    install(case.folder / "data")
     from benchmarks.everything.life import live  # It needs Django to be set up first.
 
     return live(case)

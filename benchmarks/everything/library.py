@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
-from benchmarks.everything.costs import LIBRARY, Case, Costs
+from benchmarks.everything.costs import LIBRARY, Case, Cost, Costs
 from benchmarks.measure import peak_megabytes
 from scoring.analysis.inputs import prepare, reviewer_rankings
 from scoring.analysis.plackett_luce import fit_plackett_luce
@@ -12,6 +12,8 @@ from scoring.analysis.posterior import posterior
 from scoring.analysis.simulation import Simulation, draw
 from scoring.mechanism import Mechanism, project, score_conference
 from surveys.tables import read_folder, read_table
+
+INPUTS = {"read_table, rankings": ("rankings",), "draw": ()}  # The others: reviews and rankings.
 
 
 def time_calls(case: Case) -> Costs:
@@ -46,9 +48,13 @@ def time_calls(case: Case) -> Costs:
     for row, call in calls.items():
         if case.wants(LIBRARY, row):
             as_dicts()  # Loads every input, so that no call pays for it.
-            megabytes = peak_megabytes(call)
-            with case.timed() as cost:
-                call()
-            cost.megabytes = megabytes
-            costs[LIBRARY, row] = cost
+            cost = costs[LIBRARY, row] = case.median(partial(_cost, case, call))
+            cost.megabytes = peak_megabytes(call) if case.shows_memory else 0
+            cost.input_rows = case.input_rows(*INPUTS.get(row, ("reviews", "rankings")))
     return costs
+
+
+def _cost(case: Case, call: Callable[[], object]) -> Cost:
+    with case.timed() as cost:
+        call()
+    return cost

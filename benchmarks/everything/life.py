@@ -1,105 +1,153 @@
 """Taking one conference from its first import to its deletion, and timing all on the way."""
 
+import logging
+import multiprocessing
 import os
 import shutil
-import sys
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from django.conf import settings
 from django.db import connection
-from django.urls import reverse
 
-from benchmarks.everything.costs import ACTIONS, COMMANDS, PAGES, Case, Cost, Costs, apart
+from benchmarks.everything.calls import Call, Refused, cost_once, cost_repeated, rolled_back
+from benchmarks.everything.cast import FOUNDER, SLUG, Cast
+from benchmarks.everything.costs import (
+    ACTIONS,
+    BULK,
+    COMMANDS,
+    FILES,
+    JOBS,
+    OFFERED,
+    PAGES,
+    Case,
+    Cost,
+    Costs,
+)
+from benchmarks.everything.givens import whole_venue
 from benchmarks.everything.offline import command_cost
 from benchmarks.everything.reads import time_reads
-from benchmarks.everything.steps import FOUNDER, SLUG, STAGES, VENUE_STEP, Cast
+from benchmarks.everything.routes import list_routes, methods_of
+from benchmarks.everything.step import Step
+from benchmarks.everything.steps import ACCOUNTS, DELETE, FETCH_ALL, STAGES
 from benchmarks.everything.watching import watched
-from surveys.errors import OpenRankError
+from benchmarks.measure import apart
 from surveys.jobs.models import Job
 from surveys.jobs.queue import runnable, send
 from surveys.jobs.scheduler import PING
 from surveys.jobs.work import run_job
+from tests.openreview.service import TOKEN
+from tests.openreview.venues import VENUE
 
-DELIVERY = "surveys.mail.delivery.deliver"  # Mail stays queued: benchmarks.invitations sends it.
+DELIVERY = "surveys.mail.delivery.deliver"  # It waits for the send rate, so mail stays queued.
+LAST_STEPS = {"delete the data": DELETE, "fetch a whole OpenReview venue": FETCH_ALL}
+STEPS = {title: step for steps in (*STAGES.values(), LAST_STEPS) for title, step in steps.items()}
 
 
 def live(case: Case) -> Costs:
-    settings.MAIL_IS_CONFIGURED = True
-    send(PING)  # As in a running server, the broker and the URLs are loaded.
-    reverse("home")
+    logging.getLogger("django.request").disabled = True  # Refusals are listed under the tables.
+    send(PING)  # As in a running server, the broker, the middleware and the API are loaded.
+    with rolled_back():
+        Call(Cast(case), "GET api_token_owntoken", {}).send()
     costs: Costs = {}
     for stage, steps in STAGES.items():
         connection.close()
         kept = case.folder / f"{stage}.sqlite3"
-        is_wanted = any(case.wants(ACTIONS, step) for step in steps)
-        if stage == "deleted":
-            costs |= _time_commands(case)
-            if not is_wanted:
-                break
-        database = Path(connection.settings_dict["NAME"])
-        if case.is_kept and kept.exists() and not is_wanted:
-            _replace(database, kept)
+        if case.is_kept and kept.exists() and not any(_is_wanted(case, title) for title in steps):
+            _replace_database(kept)
         else:
             if case.is_kept and stage == "ranking":
-                _empty(database, case.folder / "empty.sqlite3")
-            for step in filter(partial(_is_needed, case, stage), steps):
-                costs |= _time_step(case, stage, step)
-            if case.is_kept and stage != "deleted":
-                with connection.cursor() as cursor:
-                    cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                connection.close()
-                shutil.copy(database, kept)
-        if stage != "deleted":
-            costs |= apart(time_reads, case, stage, costs)
+                _empty_database(case.folder / "empty.sqlite3")
+            for title in filter(partial(_is_needed, case), steps):
+                costs |= _time_step(case, title)
+            if case.is_kept:
+                _copy_database(kept)
+        costs |= apart(time_reads, case, stage, costs)
+        if case.lists_routes:
+            costs |= apart(list_routes, case, costs)
+    return costs | _time_commands(case) | _time_last_steps(case)
+
+
+def _is_wanted(case: Case, title: str) -> bool:
+    if title.startswith("(") or (case.is_odd and title in ACCOUNTS):
+        return False
+    return any(case.wants(kind, title) for kind in (_kind(STEPS[title]), JOBS))
+
+
+def _is_needed(case: Case, title: str) -> bool:
+    """Later rows build on what stays. On exports, which take long, only those about exports do."""
+    if "export" in title:
+        uses = [(FILES, "export_archive"), (PAGES, "export_report"), (COMMANDS, "export")]
+        wanted = (_is_wanted(case, each) for each in (title, "release an export"))
+        return any(wanted) or any(case.wants(*row) for row in uses)
+    return bool(STEPS[title].stays or STEPS[title].work) or _is_wanted(case, title)
+
+
+def _kind(step: Step) -> str:
+    if step.page.startswith("GET"):
+        return PAGES  # Even the files among them, which do not grow with the conference.
+    return BULK if step.is_bulk else ACTIONS
+
+
+def _time_step(case: Case, title: str) -> Costs:
+    step, is_wanted = STEPS[title], _is_wanted(case, title)
+    with _served(step.server, case) if step.server else nullcontext():
+        costs: Costs = apart(_try_out, case, title) if is_wanted and step.page else {}
+        if step.stays or step.work:
+            costs |= _do_for_good(case, title)
+    for cost in costs.values():
+        if isinstance(cost, Cost):
+            cost.input_rows = case.input_rows(*step.inputs)
+    return costs if is_wanted else {}
+
+
+def _try_out(case: Case, title: str) -> Costs:
+    step, costs = STEPS[title], {}
+
+    @contextmanager
+    def prepared(route: str) -> Iterator[Call]:
+        with rolled_back():
+            yield step.call(Cast(case), route)
+
+    for route, interface in ((step.page, "page"), (step.api, "API")):
+        if route:
+            key = _kind(step), title if route.startswith("GET") else f"{title}, {interface}"
+            try:
+                costs[key] = cost_repeated(case, partial(prepared, route))
+            except Refused as refusal:  # Without rankings, say, there is no plan to draft.
+                costs[key] = str(refusal)
+    if case.lists_routes and step.page.startswith("GET"):
+        costs[OFFERED, step.page.removeprefix("GET ")] = methods_of(case, step)
     return costs
 
 
-def _is_needed(case: Case, stage: str, step: str) -> bool:
-    """Nothing but the rows about exports builds on one, and they take long."""
-    if stage == "deleted":
-        return case.wants(ACTIONS, VENUE_STEP if step == "(fetch)" else step)
-    uses = [(ACTIONS, step), (PAGES, "export_archive"), (COMMANDS, "export")]
-    return "export" not in step or any(case.wants(*row) for row in uses)
-
-
-def _replace(database: Path, kept: Path) -> None:
-    for log in database.parent.glob(f"{database.name}-*"):
-        log.unlink()
-    shutil.copy(kept, database)
-
-
-def _empty(database: Path, empty: Path) -> None:
-    if not empty.exists():
-        shutil.copy(database, empty)
-    _replace(database, empty)
-
-
-def _time_step(case: Case, stage: str, step: str) -> Costs:
+def _do_for_good(case: Case, title: str) -> Costs:
     try:
-        costs = {step: apart(_act, case, stage, step)}
-    except OpenRankError as error:  # Without rankings, say, there is no plan to draft.
-        print(f"  {step}: {error}", file=sys.stderr)
-        return {}
+        costs: Costs = {(JOBS, title): apart(_act, case, title)}
+    except Refused as refusal:
+        return {(JOBS, title): str(refusal)}
     while job := runnable().exclude(handler=DELIVERY).first():
         connection.close()
-        row = f"{step}, job {job.handler.rpartition('.')[2]}"
-        while row in costs:
+        row = f"{title}, job {job.handler.rpartition('.')[2]}"
+        while (JOBS, row) in costs:
             row += " again"
-        costs[row] = apart(_work, case, job.pk)
+        costs[JOBS, row] = apart(_work, case, job.pk)
         job.refresh_from_db()
-        if job.state == Job.State.FAILED:
-            print(f"  {row}: {job.message}", file=sys.stderr)
-            del costs[row]
+        if job.state != Job.State.DONE:
+            costs[JOBS, row] = job.message
     connection.close()
-    shown = not step.startswith("(") and case.wants(ACTIONS, step)
-    return {(ACTIONS, row): cost for row, cost in costs.items() if shown}
+    return costs
 
 
-def _act(case: Case, stage: str, step: str) -> Cost:
-    cast = Cast(case)
+def _act(case: Case, title: str) -> Cost:
+    cast, step = Cast(case), STEPS[title]
+    if not step.work:
+        return cost_once(case, step.call(cast, step.page))
     with watched(case) as cost:
-        STAGES[stage][step](cast)
+        step.work(cast)
     return cost
 
 
@@ -110,11 +158,11 @@ def _work(case: Case, job_id: int) -> Cost:
 
 
 def _time_commands(case: Case) -> Costs:
-    cast, backup = Cast(case), case.folder / "backup"
+    addresses, backup = Cast(case).addresses, case.folder / "backup"
     connection.close()
-    analyst = ("--conference", SLUG, "--as", cast.staff["analyst"].address)
-    organizer = ("--conference", SLUG, "--as", cast.organizer.address, "--yes")
-    commands: dict[str, tuple[object, ...]] = {
+    analyst = ("--conference", SLUG, "--as", addresses["analyst"])
+    organizer = ("--conference", SLUG, "--as", addresses["organizer"], "--yes")
+    commands: dict[str, tuple[Any, ...]] = {
         "add-organizer": ("add-organizer", FOUNDER),
         "reset-second-factor": ("reset-second-factor", FOUNDER),
         "import, decisions": ("import", case.files / "decisions.csv", *organizer),
@@ -125,7 +173,7 @@ def _time_commands(case: Case) -> Costs:
     costs: Costs = {
         (COMMANDS, row): command_cost(case, *arguments)
         for row, arguments in commands.items()
-        if case.wants(COMMANDS, row)
+        if case.wants(COMMANDS, row) and not case.is_odd
     }
     if backup.exists():
         costs[COMMANDS, "restore, to SQLite"] = apart(_restore, case, backup)
@@ -139,3 +187,60 @@ def _restore(case: Case, backup: Path) -> Cost:
     cost = command_cost(case, "restore", backup)
     shutil.rmtree(folder)
     return cost
+
+
+def _time_last_steps(case: Case) -> Costs:
+    deletion, fetch = LAST_STEPS
+    costs = _time_step(case, deletion) if _is_wanted(case, deletion) else {}
+    wants_command = case.wants(COMMANDS, "fetch-openreview") and not case.is_odd
+    if _is_wanted(case, fetch) or wants_command:
+        with _served(whole_venue, case):
+            if _is_wanted(case, fetch):
+                costs |= _time_step(case, fetch)
+            if wants_command:
+                os.environ["OPENREVIEW_TOKEN"], out = TOKEN, case.folder / "venue"
+                cost = command_cost(case, "fetch-openreview", VENUE, "--out", out)
+                costs[COMMANDS, "fetch-openreview"] = cost
+                shutil.rmtree(out)
+    return costs
+
+
+@contextmanager
+def _served(make_server: Callable[[Case], Any], case: Case) -> Iterator[None]:
+    """Stand in for OpenReview on loopback, in a process whose memory no row counts."""
+    fork = multiprocessing.get_context("fork")
+    urls = fork.SimpleQueue()
+
+    def serve() -> None:
+        with make_server(case).serving() as server:
+            urls.put(server.url)
+            signal.pause()
+
+    process = fork.Process(target=serve)
+    process.start()
+    try:
+        os.environ["OPENREVIEW_URL"] = urls.get()
+        yield
+    finally:
+        process.terminate()
+        process.join()
+
+
+def _copy_database(copy: Path) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    connection.close()
+    shutil.copy(connection.settings_dict["NAME"], copy)
+
+
+def _replace_database(copy: Path) -> None:
+    database = Path(connection.settings_dict["NAME"])
+    for log in database.parent.glob(f"{database.name}-*"):
+        log.unlink()
+    shutil.copy(copy, database)
+
+
+def _empty_database(empty: Path) -> None:
+    if not empty.exists():
+        _copy_database(empty)
+    _replace_database(empty)

@@ -1,7 +1,9 @@
 """The commands and library calls that need no installation."""
 
-from benchmarks.everything.costs import COMMANDS, Case, Cost, Costs, apart
-from benchmarks.measure import OPENRANK, process_cost
+from pathlib import Path
+
+from benchmarks.everything.costs import COMMANDS, Case, Cost, Costs
+from benchmarks.measure import OPENRANK, apart, process_cost
 
 # Each import's tables, in the order in which a conference gets them.
 IMPORTS = {
@@ -39,9 +41,16 @@ def time_offline(case: Case) -> Costs:
     return costs
 
 
-def command_cost(case: Case, *arguments: object) -> Cost:
-    cost = process_cost(*OPENRANK, *arguments)
-    return Cost(cost.cpu_seconds if case.uses_cpu_time else cost.seconds, cost.megabytes)
+def command_cost(case: Case, name: str, *arguments: object) -> Cost:
+    """Its input is the tables among its arguments or, if there are none, the whole conference."""
+    cost = process_cost(*OPENRANK, name, *arguments)
+    tables = (each.stem for each in arguments if isinstance(each, Path) and each.suffix == ".csv")
+    return Cost(
+        cost.cpu_seconds if case.uses_cpu_time else cost.seconds,
+        cost.megabytes,
+        route=f"openrank {name}",
+        input_rows=case.input_rows(*tables),
+    )
 
 
 def _time_library(case: Case) -> Costs:

@@ -1,26 +1,20 @@
 """Every URL of the resolver, fetched by someone who may see it, with each list's variations."""
 
-import logging
-from collections import deque
 from collections.abc import Iterator
-from functools import cache, partial
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-from django.test import Client
-from django.urls import reverse
-
+from benchmarks.everything.calls import (
+    Call,
+    Refused,
+    cost_repeated,
+    is_endpoint,
+    views,
+)
+from benchmarks.everything.cast import Cast
 from benchmarks.everything.costs import API, FILES, PAGES, Case, Cost, Costs
-from benchmarks.everything.steps import SLUG, Cast
-from benchmarks.everything.watching import watched
-from benchmarks.measure import peak_megabytes
-from openrank.api.needs import Caller
-from scoring.committee.oversight import Query, worklist
-from surveys.conferences.policy import RULES, Action
-from surveys.mail.models import Mailing
-from tests.factories import author_client, staff_client
-from tests.secrecy.world import routes, with_token
 
-REPEATS, ENOUGH_SECONDS = 3, 0.3
 LAST = 1_000_000
 # The others are timed in the first stage that offers them.
 AT_EVERY_STAGE = ("conference", "author_home", "responses", "scoring", "imports")
@@ -38,45 +32,38 @@ VARIATIONS: dict[str, dict[str, dict[str, Any]]] = {
 
 
 def time_reads(case: Case, stage: str, earlier: Costs) -> Costs:
-    logging.disable(logging.ERROR)  # Refusals are expected, and listed under the tables.
     cast, costs = Cast(case), {}
-    parameters, client_of = _parameters(cast), cache(partial(_client, cast))
-    for name, view, needed in routes():
-        kind = API if hasattr(view, "needs") else PAGES
+    timed = {row for (_, row), cost in earlier.items() if isinstance(cost, Cost)}
+    for name, (view, _) in views().items():
         row = f"{name} ({stage})" if name in AT_EVERY_STAGE else name
-        is_timed = any(isinstance(earlier.get((each, row)), Cost) for each in (kind, FILES))
-        if is_timed or not case.wants(kind, row):
-            continue
-        url = reverse(name, kwargs={key: parameters[key] for key in needed})
-        fetch = partial(_fetch, client_of(_role(view)), url)
-        reply = fetch({})
-        if reply.status_code != 200:
-            costs[kind, row] = reply.status_code
-            continue
-        if "Content-Disposition" in reply.headers:  # A file grows with the conference.
-            costs[FILES, row] = _cost(case, partial(fetch, {}))
-            continue
-        for label, query in [("", {}), *VARIATIONS.get(name, {}).items(), *_variations(reply)]:
-            costs[kind, f"{row}, {label}" if label else row] = _cost(case, partial(fetch, query))
+        if row not in timed and (not is_endpoint(name) or "GET" in view.needs):
+            costs |= _time_url(cast, name, row)
     return costs
 
 
-def _cost(case: Case, fetch: Any) -> Cost | int:
-    runs: list[Cost] = []
-    while len(runs) < REPEATS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
-        with watched(case) as cost:
-            status = fetch().status_code
-        if status != 200:
-            return status
-        runs.append(cost)
-    return Cost(min(run.seconds for run in runs), peak_megabytes(fetch), runs[-1].queries)
+def _time_url(cast: Cast, name: str, row: str) -> Costs:
+    case, route, costs = cast.case, f"GET {name}", {}
+    if not any(case.wants(kind, row) for kind in (API if is_endpoint(name) else PAGES, FILES)):
+        return {}
+    first = Call(cast, route, {})
+    first.send()
+    try:
+        first.check()
+    except Refused:  # A later stage, or a step, has to time it.
+        return {}
+    if not case.wants(kind := _kind(first), row):
+        return {}
+    for label, query in [("", {}), *VARIATIONS.get(name, {}).items(), *_variations(first.reply)]:
+        cost = cost_repeated(case, partial(nullcontext, Call(cast, route, query)))
+        cost.input_rows = case.input_rows()
+        costs[kind, f"{row}, {label}" if label else row] = cost
+    return costs
 
 
-def _fetch(client: Client, url: str, query: dict[str, Any]) -> Any:
-    reply = client.get(url, query, headers={"host": "localhost"})
-    if reply.streaming:
-        deque(reply.streaming_content, maxlen=0)
-    return reply
+def _kind(read: Call) -> str:
+    if read.for_api:
+        return API if read.reply["Content-Type"] == "application/json" else FILES
+    return FILES if "Content-Disposition" in read.reply.headers else PAGES
 
 
 def _variations(reply: Any) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -95,46 +82,3 @@ def _variations(reply: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         value = changes.root_queryset.values_list(column, flat=True).first()
         if value is not None:
             yield f"one {column}", {f"{column}__exact": value}
-
-
-def _role(view: Any) -> str:
-    need = view.needs.get("GET") if hasattr(view, "needs") else view.policy
-    if need in ("public", "author", Caller.AUTHOR):
-        return "public" if need == "public" else "author"
-    action = next((each for each in Action if need in (each, each.value)), Action.VISIT)
-    roles = RULES[action].roles
-    return next(role for role in ("organizer", "pc", "ac", "analyst") if role in roles)
-
-
-def _client(cast: Cast, role: str) -> Client:
-    if role == "public":
-        return Client()
-    if role == "author":
-        client = author_client(cast.author)
-        return with_token(client, author=cast.author, conference=cast.conference)
-    return with_token(staff_client(cast.staff[role]), staff=cast.staff[role].user)
-
-
-def _parameters(cast: Cast) -> dict[str, object]:
-    """A parameter that is new in the URLs is a KeyError."""
-    conference, record = cast.conference, cast.latest_import()
-    rows = worklist(cast.pc, Query()).listing.rows if cast.pc.offers(Action.SEE_SCORES) else []
-    latest = {
-        "grant_id": conference.grants,
-        "author_id": cast.authors.filter(person=cast.author),
-        "merge_id": conference.merges,
-        "export_id": conference.exports,
-        "reminder_id": Mailing.objects,
-    }
-    return {
-        "slug": SLUG,
-        "number": 1,
-        "token": "unknown",
-        "kind": "invitation",
-        "question_key": "confidence",
-        "import_id": record.pk,
-        "job_id": record.job_id,
-        "report_id": 1,
-        "handle": rows[0].handle if rows else 0,
-        **{name: getattr(each.order_by("pk").last(), "pk", 0) for name, each in latest.items()},
-    }

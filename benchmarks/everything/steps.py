@@ -1,155 +1,54 @@
-"""What people do to a conference, stage by stage. Its staff are its most prolific authors."""
+"""What people do to a conference, stage by stage. Steps in brackets only prepare others."""
 
-import os
-from collections.abc import Callable
-from contextlib import ExitStack
-from functools import partial
+from dataclasses import replace
 
-from django.core.files import File
-from django.db.models import Count
 from django.utils import timezone
 
-from benchmarks.everything.costs import Case
+from benchmarks.everything import givens
+from benchmarks.everything.cast import SLUG, Cast, appoint_staff
 from benchmarks.everything.offline import IMPORTS
-from openrank.demo.filling import answer_round
-from scoring.committee.awards import nominate
-from scoring.committee.line import set_line
-from scoring.committee.plans import draft_plan, plan_in_force, publish_plan
-from scoring.exports.operations import release_export, request_export
-from surveys.accounts.models import User
+from benchmarks.everything.step import Step
 from surveys.conferences.deletion import start_due_deletions
-from surveys.conferences.models import Assignment, Author, Conference, Decision, Submission
-from surveys.conferences.people import merge_people, undo_merge
-from surveys.conferences.policy import Access, Action
-from surveys.conferences.roles import declare_identities, grant_roles
-from surveys.conferences.stages import confirm_decisions
-from surveys.imports.applying import undo_import
-from surveys.imports.assignments import assign_chair
-from surveys.imports.operations import confirm_import, start_import
+from surveys.conferences.models import Conference
 from surveys.jobs.scheduler import tick
-from surveys.mail.mailings import schedule_reminder, send_invitations
-from surveys.rounds.lifecycle import close_round, open_round
-from surveys.rounds.participants import find_participant
-from surveys.rounds.reports import report_paper
-from surveys.rounds.responses import submit_response
-from surveys.tables import read_folder, read_table
-from surveys.tables.openreview.saved import FETCH_FILE
-from tests.factories import days, make_conference, make_staff, make_user
-from tests.openreview.fetched import fetch_lines
-from tests.openreview.service import Service
-from tests.openreview.venues import venue_of
+from tests.factories import days
+from tests.openreview.service import PASSWORD, USERNAME
+from tests.openreview.venues import VENUE
 
-SLUG, FOUNDER, CAST = "timed", "founder@example.org", "cast@example.org"
-VENUE_STEP = "upload a whole OpenReview venue"
-Step = Callable[["Cast"], object]
-
-
-class Cast:
-    """The conference as it is now, and the first holder of each role."""
-
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.conference = Conference.objects.filter(slug=SLUG).first() or self._found()
-        self.authors = Author.objects.current(self.conference)
-        self.staff = {
-            grant.role: Access(User.objects.for_address(grant.address), self.conference)
-            for grant in self.conference.grants.filter(granted_by=CAST).order_by("pk")
-        }
-        self.organizer, self.pc = self.staff["organizer"], self.staff.get("pc")
-
-    @staticmethod
-    def _found() -> Conference:
-        conference = make_conference(slug=SLUG, mode="randomized", lowest_score=0)
-        _appoint(conference, "organizer", FOUNDER)
-        return conference
-
-    @property
-    def author(self) -> str:
-        return self.staff["pc"].address
-
-    def latest_import(self):
-        return self.conference.imports.latest("pk")
-
-
-def _appoint(conference: Conference, role: str, address: str) -> None:
-    User.objects.filter(pk=make_user(address).pk).update(may_create_conferences=True)
-    conference.declarations.get_or_create(address=address, defaults={"identities": []})
-    conference.grants.update_or_create(address=address, role=role, defaults={"granted_by": CAST})
-
-
-def appoint_authors(cast: Cast) -> None:
-    prolific = cast.authors.order_by("-paper_count", "person").values_list("person", flat=True)
-    for role, address in zip(("pc", "organizer", "analyst"), prolific[:3], strict=True):
-        _appoint(cast.conference, role, address)
-    for role in ("ac", "sac"):
-        seats = Assignment.objects.current(cast.conference).filter(role=role)
-        busiest = seats.values_list("imported_as").annotate(n=Count("pk")).latest("n")
-        _appoint(cast.conference, role, busiest[0])
-
-
-def upload(name: str, cast: Cast) -> None:
-    with ExitStack() as stack:
-        paths = (cast.case.files / f"{table}.csv" for table in IMPORTS[name])
-        files = [File(stack.enter_context(path.open("rb")), path.name) for path in paths]
-        start_import(cast.organizer, files)
-
-
-def confirm(cast: Cast) -> None:
-    record = cast.latest_import()
-    confirm_import(cast.organizer, record, record.revision)
+NEW = givens.NEW_ADDRESS
+DEADLINE = {"deadline": days(7), "time_zone": "UTC"}
+CONFERENCE = {
+    "name": "Another Invented Conference",
+    "slug": "another",
+    "mode": "advisory",
+    "strategy": "greedy",
+    "lowest_score": 1,
+    "highest_score": 10,
+    "review_release": days(30),
+    "deletion_date": days(365).date(),
+    "contact_email": NEW,
+}
+QUESTION = {"text": "How sure are you?", "kind": "scale", "audience": "everyone"}
+WORDING = {"subject": "Please rank your papers", "body": "Dear {name}, it takes two minutes."}
+TOKEN = {"name": "Script", "conference": SLUG, "days": 7, "scopes": ["organize"]}
+SEATS = {"address": "typed@example.org", "role": "ac", "papers": ",".join(map(str, range(1, 21)))}
 
 
 def importing(name: str) -> dict[str, Step]:
-    return {f"upload {name}": partial(upload, name), f"confirm {name}": confirm}
+    tables = IMPORTS[name]
+    upload = replace(UPLOAD, data=givens.files(*tables), is_bulk=True)
+    return {
+        f"upload {name}": replace(upload, stays=True, inputs=tables),
+        f"confirm {name}": replace(CONFIRM, stays=True, inputs=tables),
+    }
 
 
-def let_authors_respond(cast: Cast) -> None:
-    names = ("authorships", "rankings", "responses")
-    tables = {name: read_table(cast.case.files / f"{name}.csv", name) for name in names}
-    answer_round(cast.conference.rounds.get(number=1), tables)
+def import_step(button: str, api: str) -> Step:
+    return Step("POST import_step", api, form={"step": button})
 
 
-def respond(cast: Cast) -> None:
-    participant = find_participant(cast.author, SLUG, 1)
-    tiers = [[paper] for paper in participant.papers]
-    submit_response(participant, tiers=tiers, answers={}, consent=True)
-
-
-def merge(cast: Cast) -> None:
-    outsiders = cast.authors.exclude(person__in=cast.organizer.circle)
-    merge_people(cast.organizer, outsiders.latest("person").person, "merged@example.org")
-
-
-def assign(cast: Cast) -> None:
-    numbers = [str(number) for number in range(1, 21)]
-    assign_chair(cast.organizer, "typed@example.org", "ac", numbers)
-
-
-def publish(cast: Cast) -> None:
-    plan = plan_in_force(cast.conference)
-    publish_plan(cast.pc, plan.version if plan else 0)
-
-
-def nominate_one(cast: Cast) -> None:
-    live = Submission.objects.current(cast.conference).filter(status="submitted")
-    accepted = Decision.objects.current(cast.conference).filter(accepted=True)
-    papers = cast.pc.visible(live, Action.CHECK_AWARDS)
-    if paper := papers.filter(paper_id__in=accepted.values("paper_id")[:500]).first():
-        nominate(cast.pc, [paper.paper_id])
-
-
-def fetch_from_a_local_openreview(cast: Cast) -> None:
-    saved = cast.case.folder / FETCH_FILE
-    if not saved.exists():
-        with Service(venue_of(read_folder(cast.case.files))).serving() as service:
-            os.environ["OPENREVIEW_URL"] = service.url
-            saved.write_bytes(b"".join(fetch_lines()))
-
-
-def upload_the_fetch(cast: Cast) -> None:
-    organizer = make_staff(make_conference(slug="fetched", lowest_score=0), "organizer")
-    with (cast.case.folder / FETCH_FILE).open("rb") as file:
-        start_import(organizer, [File(file, FETCH_FILE)], phase="post_rebuttal")
+def export(kind: str) -> Step:
+    return Step("POST exports", "POST api_exports_list", {"kind": kind}, stays=True)
 
 
 def delete(cast: Cast) -> None:
@@ -157,50 +56,233 @@ def delete(cast: Cast) -> None:
     start_due_deletions()
 
 
-# Steps in brackets only prepare others, and are left out of the table.
-STAGES: dict[str, dict[str, Step]] = {
-    "ranking": {
-        **importing("papers"),
-        **importing("chairs"),
-        "(staff)": appoint_authors,
-        "grant a role": lambda c: grant_roles(c.organizer, [("second@example.org", "pc")]),
-        "declare identities": lambda c: declare_identities(c.organizer, ["alias@example.org"]),
-        "assign papers by hand": assign,
-        "open a randomized round": lambda c: open_round(c.organizer, 1, deadline=days(7)),
-        "send invitations": lambda c: send_invitations(c.organizer, 1),
-        "(responses)": let_authors_respond,
-        "save a ranking": respond,
-        "report a paper": lambda c: report_paper(find_participant(c.author, SLUG, 1), note="Odd."),
-        "merge two authors": merge,
-        "undo a merge": lambda c: undo_merge(c.organizer, c.conference.merges.get()),
-        "(a merge to list)": merge,
-        "schedule a reminder": lambda c: schedule_reminder(c.organizer, 1),
-        "scheduler's tick": lambda c: tick.send(sender=None),
-    },
-    "review": {
-        "close the round": lambda c: close_round(c.organizer, 1),
-        **importing("reviews"),
-        "set the acceptance line": lambda c: set_line(c.pc, percent=30),
-        "draft the plan": lambda c: draft_plan(c.pc),
-        "draft it to a budget": lambda c: draft_plan(c.pc, budget=c.case.simulation["papers"] // 3),
-        "publish the plan": publish,
-        **importing("decisions"),
-        "undo an import": lambda c: undo_import(c.organizer, c.latest_import()),
-        "(upload again)": partial(upload, "decisions"),
-        "(confirm again)": confirm,
-        "(tick)": lambda c: tick.send(sender=None),
-    },
-    "decided": {
-        "confirm decisions as final": lambda c: confirm_decisions(c.pc),
-        "check an award nominee": nominate_one,
-        "export the report": lambda c: request_export(c.staff["analyst"], "report"),
-        "export coarsened rows": lambda c: request_export(c.staff["analyst"], "coarsened"),
-        "export full rows": lambda c: request_export(c.staff["analyst"], "full"),
-        "release an export": lambda c: release_export(c.pc, c.conference.exports.latest("pk")),
-    },
-    "deleted": {
-        "delete the data": delete,
-        "(fetch)": fetch_from_a_local_openreview,
-        VENUE_STEP: upload_the_fetch,
-    },
+# These serve twice, or are `given` for others.
+UPLOAD = Step("POST imports", "POST api_imports_list")
+CONFIRM = replace(
+    import_step("confirm", "POST api_imports_confirm"),
+    data=lambda c: {"revision": c.latest_import.revision},
+)
+ANSWER = Step(
+    "POST import",
+    "POST api_imports_answers",
+    form={"question_0": "pre_rebuttal"},
+    json={"answers": {"phase": "pre_rebuttal"}},
+)
+TICK = Step(work=lambda c: tick.send(sender=None))
+MERGE = Step(
+    "POST merge_author", data={"address": "merged@example.org"}, given=[givens.an_outsider]
+)
+REMIND_LATER = Step("POST schedule_reminder", data={"send_at": days(3)})
+SAVE_WORDING = Step("POST mail_template", data=WORDING)
+OPT_OUT = Step("POST opt_out", given=[givens.an_opt_out_link], shows="You have opted out")
+SAVE_DRAFT = Step("POST save_draft", data=givens.ranks, shows='"version"')
+HANDLE = Step(
+    "POST oversight_paper", "PUT api_oversight_handling", {"note": "Seen."}, given=[givens.a_flag]
+)
+ASK = Step("POST ask_area_chair", "POST api_oversight_ask")
+DRAFT = Step("POST emergency_plan", "POST api_emergency_plan", is_bulk=True, inputs=["reviews"])
+STAFF_LINK = Step("POST follow_link", given=[givens.a_link("staff")], shows="/account/code/")
+CONFIRM_CODE = Step("POST mfa_reauthenticate", data=lambda c: givens.code())
+SHOW_NEW_APP = Step("GET mfa_activate_totp", given=[givens.no_authenticator])
+NEW_CODES = Step("POST mfa_generate_recovery_codes", given=[CONFIRM_CODE])
+STAFF_TOKEN = Step("POST staff_tokens", data=TOKEN, shows="openrank_")
+AUTHOR_TOKEN = Step("POST author_tokens", data=TOKEN, shows="openrank_")
+CONNECT = Step(
+    "POST openreview_connect",
+    data={"venue": VENUE, "username": USERNAME, "password": PASSWORD},
+    server=givens.small_venue,
+)
+CONNECTED = {"given": [CONNECT], "server": givens.small_venue}
+FETCH = Step("POST openreview_sync", data={"scores": "post_rebuttal"}, **CONNECTED)
+PROVIDED = {"given": [givens.an_approved_site], "server": givens.sign_in_provider}
+
+PREPARING = {
+    "create a conference": Step("POST new_conference", "POST api_conferences_list", CONFERENCE),
+    **importing("papers"),
+    "(upload faulty reviews)": replace(UPLOAD, data=givens.faulty_reviews, stays=True),
+    "answer an import's question": ANSWER,
+    "(find its problems)": replace(ANSWER, stays=True),
+    "import_problems": Step("GET import_problems"),
+    "have an import ask again": import_step("ask", "DELETE api_imports_answers"),
+    "read an import again": import_step("retry", "POST api_imports_reread"),
+    "discard an import": import_step("discard", "POST api_imports_discard"),
+    "forget answers": Step("POST forget_import_answers", given=[givens.a_remembered_answer]),
+    **importing("chairs"),
+    "(staff)": Step(work=appoint_staff),
+    "change the settings": Step(
+        "POST settings",
+        "PATCH api_conferences_one",
+        form=givens.present_settings,
+        json={"name": "Renamed Conference"},
+    ),
+    "grant a role": Step(
+        "POST grant_role", "POST api_conferences_roles", {"addresses": [NEW], "role": "pc"}
+    ),
+    "revoke a role": Step("POST revoke_role", "DELETE api_conferences_onerole"),
+    "declare identities": Step(
+        "POST identities", "POST api_conferences_identities", {"identities": ["alias@example.org"]}
+    ),
+    "assign papers by hand": Step("POST assign_chair", data=SEATS, stays=True),
+    "unassign papers": Step("POST unassign_chair", data=SEATS),
+    "add a question": Step("POST add_question", data=QUESTION),
+    "edit a question": Step("POST edit_question", data=QUESTION),
+    "move a question up": Step("POST questions", data={"up": "probability"}),
+    "remove a question": Step("POST questions", data={"remove": "probability"}),
+    "save a mail template": SAVE_WORDING,
+    "mail a test": Step("POST mail_template", data=WORDING | {"step": "test"}, shows="on its way"),
+    "reset a mail template": replace(SAVE_WORDING, form={"step": "reset"}, given=[SAVE_WORDING]),
+    "set the send rate": Step("POST send_rate", data={"per_minute": 500}),
 }
+RANKING = {
+    "open a randomized round": Step(
+        "POST round_deadline",
+        "POST api_rounds_open",
+        DEADLINE | {"includes_single_paper_authors": True},
+        stays=True,
+        is_bulk=True,
+        inputs=["authorships"],
+    ),
+    "change the deadline": Step("POST round_deadline", "PUT api_rounds_deadline", DEADLINE),
+    "send invitations": Step(
+        "POST send_invitations", "POST api_rounds_invitations", stays=True, inputs=["authorships"]
+    ),
+    "retry one message": Step("POST retry_mail", data=givens.one_failed_message),
+    "retry every invitation": Step(
+        "POST retry_mail", given=[givens.failed_mail], is_bulk=True, inputs=["authorships"]
+    ),
+    "opt_out": Step("GET opt_out", given=[givens.an_opt_out_link]),
+    "opt out": OPT_OUT,
+    "opt in again": Step("POST opt_out", data={"resume": ""}, given=[OPT_OUT], shows="Stop this"),
+    "(responses)": Step(work=givens.let_authors_respond),
+    "save a draft": SAVE_DRAFT,
+    "discard a draft": Step("POST discard_draft", given=[SAVE_DRAFT]),
+    "save a ranking": Step(
+        "POST survey",
+        "PUT api_surveys_ownresponse",
+        givens.consent,
+        form=givens.ranks,
+        json=givens.tiers,
+        stays=True,
+    ),
+    "delete a response": Step("POST delete_response", "DELETE api_surveys_ownresponse"),
+    "leave the research": Step("POST leave_research", "POST api_surveys_leave"),
+    "move a response": Step(
+        "POST move_response", data={"to": NEW}, given=[givens.the_author_merged]
+    ),
+    "report a paper": Step(
+        "POST report_paper", data={"problem": "missing", "note": "Number 7."}, stays=True
+    ),
+    "settle a report": Step("POST settle_report", who="founder"),
+    "merge two authors": replace(MERGE, stays=True),
+    "undo a merge": Step("POST undo_merge", stays=True),
+    "(a merge to list)": replace(MERGE, stays=True),
+    "schedule a reminder": REMIND_LATER,
+    "cancel a reminder": Step("POST cancel_reminder", given=[REMIND_LATER]),
+    "remind now": Step("POST schedule_reminder", stays=True, inputs=["authorships"]),
+    "scheduler's tick": replace(TICK, inputs=["authorships"]),
+}
+ACCOUNTS = {
+    **{
+        f"ask for a link, {name}": Step(f"POST {name}", data={"address": NEW}, shows="on its way")
+        for name in ("account_login", "author_sign_in", "public_page")
+    },
+    "follow_link": Step("GET follow_link", given=[givens.a_link("author")]),
+    "sign in as an author": Step("POST follow_link", given=[givens.a_link("author")]),
+    "sign in as staff": STAFF_LINK,
+    "mfa_authenticate": Step("GET mfa_authenticate", given=[STAFF_LINK]),
+    "give a code": Step("POST mfa_authenticate", data=lambda c: givens.code(), given=[STAFF_LINK]),
+    "confirm with a code": CONFIRM_CODE,
+    "mfa_activate_totp": SHOW_NEW_APP,
+    "add an authenticator": Step(
+        "POST mfa_activate_totp", data=givens.code_of_a_new_app, given=[SHOW_NEW_APP]
+    ),
+    "remove an authenticator": Step("POST mfa_deactivate_totp", given=[CONFIRM_CODE]),
+    "make recovery codes": NEW_CODES,
+    "mfa_view_recovery_codes": Step("GET mfa_view_recovery_codes", given=[NEW_CODES]),
+    "mfa_download_recovery_codes": Step("GET mfa_download_recovery_codes", given=[NEW_CODES]),
+    "sign out": Step("POST account_logout", who="organizer"),
+    "make a staff token": STAFF_TOKEN,
+    "make an author's token": AUTHOR_TOKEN,
+    "revoke a staff token": Step(
+        "POST staff_tokens",
+        "DELETE api_token_owntoken",
+        form=givens.latest_token,
+        given=[STAFF_TOKEN],
+    ),
+    "revoke an author's token": Step(
+        "POST author_tokens", data=givens.latest_token, given=[AUTHOR_TOKEN]
+    ),
+    "openreview_sign_in": Step("GET openreview_sign_in", shows="/oidc/authorize", **PROVIDED),
+    "openreview_callback": Step(
+        "GET openreview_callback", data=givens.the_way_back, shows="/survey/", **PROVIDED
+    ),
+    "connect to OpenReview": CONNECT,
+    "disconnect from OpenReview": Step("POST openreview_disconnect", **CONNECTED),
+    "start a fetch": FETCH,
+    "stop a fetch": replace(FETCH, page="POST openreview_stop", given=[FETCH]),
+    "continue a fetch": replace(
+        FETCH, page="POST openreview_continue", given=[FETCH, givens.the_fetch_failed, CONNECT]
+    ),
+    "preview a message": Step(
+        "POST openreview_message", data=givens.usual_message, shows="Check the message", **CONNECTED
+    ),
+    "send a message": Step(
+        "POST openreview_send", data=givens.usual_message, form={"earlier": 0}, **CONNECTED
+    ),
+}
+REVIEW = {
+    "close the round": Step(
+        "POST close_round", "POST api_rounds_close", stays=True, is_bulk=True, inputs=["responses"]
+    ),
+    "reopen the round": Step(
+        "POST round_deadline",
+        "POST api_rounds_reopen",
+        DEADLINE,
+        form=lambda c: {"step": f"Reopen the {c.participant.round.name}"},
+    ),
+    **importing("reviews"),
+    "score again": Step("POST scoring", given=[givens.outdated_scores]),
+    "set the acceptance line": Step(
+        "POST acceptance_line", "PUT api_oversight_acceptanceline", {"percent": 30}, stays=True
+    ),
+    "handle a flag": HANDLE,
+    "reopen a flag": Step("POST reopen_flag", "DELETE api_oversight_handling", given=[HANDLE]),
+    "ask for another look": ASK,
+    "have looked again": Step(
+        "POST bands", "POST api_emergency_lookedagain", givens.the_scored_paper, given=[ASK]
+    ),
+    "draft the plan to a budget": replace(
+        DRAFT, data=lambda c: {"budget": c.case.simulation["papers"] // 3}
+    ),
+    "draft the plan": replace(DRAFT, stays=True),
+    "publish the plan": Step(
+        "POST publish_plan", "POST api_emergency_publish", {"version": 1}, stays=True
+    ),
+    **importing("decisions"),
+    "undo an import": Step("POST undo_import", "POST api_imports_undo", stays=True),
+    **{f"({title} again)": step for title, step in importing("decisions").items()},
+    "scheduler's tick after the close": TICK,
+}
+DECIDED = {
+    "confirm decisions as final": Step(
+        "POST confirm_decisions", "POST api_conferences_decisions", stays=True
+    ),
+    "open the second round": Step(
+        "POST round_deadline", "POST api_rounds_open", DEADLINE, given=[givens.the_second_round]
+    ),
+    "check an award nominee": Step(
+        "POST awards", "POST api_awards_shortlist", givens.an_accepted_paper, stays=True
+    ),
+    "remove a nominee": Step("POST remove_nominee", "POST api_awards_remove", givens.the_nominee),
+    "export the report": export("report"),
+    "export coarsened rows": export("coarsened"),
+    "export full rows": export("full"),
+    "release an export": Step("POST release_export", "POST api_exports_release", stays=True),
+}
+STAGES: dict[str, dict[str, Step]] = {
+    "ranking": PREPARING | RANKING | ACCOUNTS,
+    "review": REVIEW,
+    "decided": DECIDED,
+}
+DELETE = Step(work=delete)
+FETCH_ALL = replace(FETCH, given=[givens.an_empty_conference, CONNECT], server=None, stays=True)

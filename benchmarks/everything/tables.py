@@ -1,16 +1,29 @@
 """Printing the costs as Markdown."""
 
-from collections import defaultdict
-
-from benchmarks.everything.costs import ACTIONS, API, COMMANDS, FILES, LIBRARY, PAGES, Cost, Costs
+from benchmarks.everything.costs import (
+    ACTIONS,
+    API,
+    BULK,
+    COMMANDS,
+    FILES,
+    JOBS,
+    LIBRARY,
+    PAGES,
+    Cost,
+    Costs,
+)
 from benchmarks.measure import print_table
 
+ALLOCATED = "MB: allocated by the request"
+ROLLED_BACK = f"each rolled back, so without its commit and its jobs. {ALLOCATED}"
 TITLES = {
-    PAGES: "Pages and admin lists. Target: growth of at most 5x. MB: allocated by the request",
-    API: "API reads. Target: growth of at most 5x. MB: allocated by the request",
-    FILES: "Downloads, whose size grows with the conference. MB: allocated by the request",
-    ACTIONS: "Actions, which pages and API share, and their jobs. MB: the whole process",
-    COMMANDS: "Commands, as whole processes",
+    PAGES: f"Pages and admin lists. {ALLOCATED}",
+    API: f"API reads. {ALLOCATED}",
+    ACTIONS: f"Small actions, {ROLLED_BACK}",
+    BULK: f"Actions on the whole conference, {ROLLED_BACK}",
+    FILES: f"Downloads. {ALLOCATED}",
+    JOBS: "Actions done once for good, by their page, and their jobs. MB: the whole process",
+    COMMANDS: "Commands, run once as whole processes",
     LIBRARY: "Library calls. MB: allocated by the call",
 }
 ODD_ROWS_SHOWN = 25
@@ -27,12 +40,6 @@ def print_sizes(by_size: dict[int, Costs]) -> None:
                 rows.append({kind: key[1]} | _cells(list(by_size), costs, last))
         if rows:
             print_table(title, list(rows[0]), (list(row.values()) for row in rows))
-    untimed = defaultdict(list)
-    for (_, row), status in largest.items():
-        if isinstance(status, int) and (FILES, row) not in largest:
-            untimed[status].append(row)
-    for status, names in sorted(untimed.items()):
-        print(f"\nNot timed, since a GET is answered with {status}: {', '.join(names)}.")
 
 
 def print_shapes(size: int, usual: Costs, odd: dict[str, Costs]) -> None:
@@ -45,23 +52,26 @@ def print_shapes(size: int, usual: Costs, odd: dict[str, Costs]) -> None:
     print_table(
         f"Odd shapes at {size:,} submissions: the {len(worst)} of {len(timed)} rows that slow most",
         ["row", "usual", *odd],
-        ([": ".join(key), *(_time(c.get(key)) for c in (usual, *odd.values()))] for key in worst),
+        (
+            [": ".join(key), *(time_text(c.get(key)) for c in (usual, *odd.values()))]
+            for key in worst
+        ),
     )
 
 
-def _cells(sizes: list[int], costs: list[Cost | int | None], last: Cost) -> dict[str, str]:
+def _cells(sizes: list[int], costs: list[Cost | str | None], last: Cost) -> dict[str, str]:
     timed = [cost for cost in costs if isinstance(cost, Cost)]
-    cells = {f"{size:,}": _time(cost) for size, cost in zip(sizes, costs, strict=True)}
+    cells = {f"{size:,}": time_text(cost) for size, cost in zip(sizes, costs, strict=True)}
     cells["growth"] = f"{last.seconds / timed[0].seconds:,.1f}x"
     if last.queries is not None:
         cells["queries"] = ", ".join(dict.fromkeys(str(cost.queries) for cost in timed))
     cells["MB"] = f"{last.megabytes:.{1 if last.megabytes < 10 else 0}f}"
     if last.longest_transaction is not None:
-        cells["longest transaction"] = _time(Cost(last.longest_transaction))
+        cells["longest transaction"] = time_text(Cost(last.longest_transaction))
     return cells
 
 
-def _time(cost: Cost | int | None) -> str:
+def time_text(cost: Cost | str | None) -> str:
     if not isinstance(cost, Cost):
         return "-"
     if cost.seconds >= 1:

@@ -23,7 +23,7 @@ def watched(case: Case) -> Iterator[Cost]:
 
     def count(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
         nonlocal queries, began
-        queries, start = queries + 1, case.clock()
+        queries, start = queries + ("SAVEPOINT" not in sql), case.clock()
         if connection.in_atomic_block and began is None:
             began = start
             connection.on_commit(committed)
