@@ -1,11 +1,9 @@
 import csv
 import io
 import json
-import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 from scoring.analysis.evaluation import evaluate
 from scoring.analysis.simulation import Simulation, simulate
@@ -76,19 +74,19 @@ def test_a_spreadsheet_sees_no_formula_and_keeps_negative_numbers(files):
 
 
 @pytest.mark.browser
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_is_self_contained_accessible_and_fits_a_phone(files, tmp_path):
+def test_the_page_is_self_contained_accessible_and_fits_a_phone(files, tmp_path, new_page):
     path = tmp_path / "report.html"
     path.write_bytes(files["report.html"])
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, requests = browser.new_page(viewport={"width": 360, "height": 700}), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
+    page, requests = new_page(viewport={"width": 360, "height": 700}), []
+    page.on("request", lambda request: requests.append(request.url))
 
-        assert requests == [path.as_uri()]
-        assert page.inner_text("h1") == "<b>Invented</b> 2027"
-        assert page.locator("img, script").count() == 0
-        assert page.locator("figure svg").count() > 10
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert [found["id"] for found in Axe().run(page).response["violations"]] == []
+    page.goto(
+        path.as_uri()
+    )  # As a file: axe cannot run in the sandbox in which the site serves it.
+
+    assert requests == [path.as_uri()]
+    assert page.inner_text("h1") == "<b>Invented</b> 2027"
+    assert page.locator("img, script").count() == 0
+    assert page.locator("figure svg").count() > 10
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert [found["id"] for found in Axe().run(page).response["violations"]] == []
