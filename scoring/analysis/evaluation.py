@@ -7,8 +7,7 @@ from scoring.analysis.results import Note, Results, Section, UnavailableError
 from scoring.analysis.sections import ANALYSES
 from scoring.analysis.sections.summary import headline
 from scoring.analysis.study import Study
-from scoring.mechanism import ScoringError
-from scoring.mechanism.arrays import ConvergenceError
+from scoring.mechanism import ConvergenceError, ScoringError
 from surveys.tables import Tables
 
 MOST_SPLITS = 10_000

@@ -16,6 +16,8 @@ from surveys.conferences.models import Assignment, Phase, Role
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 
+Scoring = Literal["running", "failed"] | None
+
 TOOL = "Oversight"
 SORT_COLUMNS = {
     "difference": "gap_tenths",
@@ -37,8 +39,6 @@ SHOWN_COLUMNS = (
     "span",
     "reviews",
     "recommendation",
-    "recommended",
-    "gap_tenths",
 )
 
 
@@ -74,7 +74,7 @@ class ScoredPaper(Paper):
 @dataclass(frozen=True)
 class Worklist:
     phase: Phase | None  # None until there are scores.
-    scoring: Literal["running", "failed"] | None  # Of newer scores than these.
+    scoring: Scoring  # Of newer scores than these.
     listing: Listing[ScoredPaper]
     line: Line | None = None
     has_recommendations: bool = False
@@ -101,7 +101,7 @@ def worklist(access: Access, query: Query) -> Worklist:
     _check(query)
     conference = access.conference
     job, run = latest_job(conference), current_run(conference)
-    scoring: Any = job and ("failed" if job.is_finished else "running")
+    scoring: Scoring = None if job is None else "failed" if job.is_finished else "running"
     if run is None:
         return Worklist(None, scoring, Listing([], 0, 1, 1))
     line = acceptance_line(run)
@@ -234,8 +234,11 @@ def _scored_papers(run: Run, line: Line | None, scores: Iterable[Score]) -> list
     scores = list(scores)
     listed = Q(paper_id__in=[score.paper_id for score in scores])
     across = Score.objects.filter(flagged(line), pk__in=[score.pk for score in scores])
-    flags: dict[str, Any] = dict.fromkeys(across.values_list("paper_id", flat=True), "open")
     handled = set(_handlings(run).filter(listed).values_list("paper_id", "recommended"))
+    flags: dict[str, Any] = {
+        paper: "handled" if (paper, side) in handled else "open"
+        for paper, side in across.values_list("paper_id", "recommended")
+    }
     asked = run.conference.look_requests.filter(listed).values_list("paper_id", "done_at")
     requests: dict[str, Any] = {paper: "done" if done else "asked" for paper, done in asked}
     return [
@@ -250,9 +253,7 @@ def _scored_papers(run: Run, line: Line | None, scores: Iterable[Score]) -> list
             span=Span(score.span),
             reviews=[(given, confidence) for given, confidence in score.reviews],
             recommendation=score.recommendation,
-            flag="handled"
-            if score.paper_id in flags and (score.paper_id, score.recommended) in handled
-            else flags.get(score.paper_id),
+            flag=flags.get(score.paper_id),
             request=requests.get(score.paper_id),
         )
         for score in scores
