@@ -4,18 +4,15 @@ Each size has a database of its own. Times are CPU time for whole requests, SQLi
 The wait for the audit entry to reach the disk, alike at both sizes, would only lower the ratios.
 """
 
-import logging
-import multiprocessing
 import os
+import tempfile
 import time
-import timeit
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
-import django
-
-from benchmarks.measure import print_table
+from benchmarks.installation import install
+from benchmarks.measure import apart, best_seconds, print_table
 from scoring.analysis.simulation import Simulation, simulate
 
 SMALL, LARGE = 500, 50_000
@@ -45,19 +42,10 @@ PAGES = {
 }
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
-
-
-def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]]:
+def measure(papers: int, folder: Path) -> tuple[dict[str, tuple[float, int]], dict[str, float]]:
     """Return each page's seconds and queries, and the seconds of each step that is done once."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    os.environ.pop("DATABASE_URL", None)
-    os.environ.pop("REDIS_URL", None)
-    django.setup()
-    logging.disable(logging.INFO)
+    install(folder)
     # These need Django to be set up first.
-    from django.core.management import call_command
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
     from django.urls import reverse
@@ -68,7 +56,6 @@ def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]
     from tests import factories
     from tests.runs.iclr import close_with_rankings
 
-    call_command("migrate", verbosity=0)
     tables = simulate(Simulation(papers=papers, seed=5, reviews_per_paper=4))
     reviews, seats = tables["reviews"], tables["assignments"]
     tables["assignments"] = seats.where(role != "reviewer" for role in seats["role"])
@@ -89,24 +76,25 @@ def measure(papers: int) -> tuple[dict[str, tuple[float, int]], dict[str, float]
         "draft and publish a plan": lambda: publish_plan(pc, draft_plan(pc, budget=papers // 3)),
         "plan file": lambda: plan_csv(pc),
     }
-    steps = {name: cpu_seconds(step, repeats=1) for name, step in once.items()}
+    steps = {name: best_seconds(step, 1, time.process_time) for name, step in once.items()}
 
     handle, pages = worklist(pc, Query()).listing.rows[0].handle, {}
     for name, (role, view, query) in PAGES.items():
         url = reverse(view, args=[conference.slug, *[handle] * (view == "oversight_paper")])
         client = factories.staff_client(staff[role])
-        fetch = partial(client.get, url, query, headers={"host": "localhost"})
+        fetch = partial(client.get, url, query)
         with CaptureQueriesContext(connection) as queries:
             assert fetch().status_code == 200
         count = len(queries)
-        pages[name] = (cpu_seconds(fetch, REPEATS), count)
+        pages[name] = (best_seconds(fetch, REPEATS, time.process_time), count)
     return pages, steps
 
 
 def main() -> None:
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
-        (small, small_steps), (large, large_steps) = pool.map(measure, (SMALL, LARGE))
+    os.environ.pop("DATABASE_URL", None)
+    with tempfile.TemporaryDirectory() as folder:
+        small, small_steps = apart(measure, SMALL, Path(folder, "small"))
+        large, large_steps = apart(measure, LARGE, Path(folder, "large"))
     print_table(
         "Committee pages on SQLite, simulated rankings (target: the list within 3x)",
         ("page", f"{SMALL:,} papers", f"{LARGE:,} papers", "ratio", "queries"),

@@ -4,7 +4,6 @@ It runs on SQLite in a temporary folder, or on the database that DATABASE_URL na
 """
 
 import multiprocessing
-import os
 import statistics
 import tempfile
 import time
@@ -13,13 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from benchmarks.installation import install
 from benchmarks.measure import OPENRANK, print_table, process_cost
-from openrank.startup import open_installation
 from tests.paths import ICLR
 
 FOLDER = tempfile.TemporaryDirectory()
-os.environ["OPENRANK_DATA"] = FOLDER.name
-open_installation()
+install(FOLDER.name)
 
 import tablib  # noqa: E402
 from django.core.files import File  # noqa: E402

@@ -10,10 +10,8 @@ import tempfile
 import time
 from typing import Any
 
-from django.conf import settings
-
+from benchmarks.installation import install
 from benchmarks.measure import best_seconds, print_table, process_cost
-from openrank.startup import open_installation
 
 SMALL, LARGE = 50, 50_000  # Submissions, with three times as many authors.
 RUN_JOB = """
@@ -62,7 +60,7 @@ def measure(submissions: int) -> dict[str, float]:
 
     def request(method: str, name: str, *arguments: int) -> None:
         url = reverse(name, args=[conference.slug, *arguments])
-        reply = getattr(client, method)(url, headers={"host": "localhost"})
+        reply = getattr(client, method)(url)
         assert reply.status_code == (302 if method == "post" else 200)
 
     figures = {"Send the invitations": best_seconds(lambda: request("post", "send_invitations", 1))}
@@ -89,11 +87,8 @@ def measure(submissions: int) -> dict[str, float]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL"):
-            os.environ.pop(name, None)
-        os.environ |= {"OPENRANK_DATA": folder, "OPENRANK_URL": "http://localhost"}
-        open_installation()
-        settings.MAIL_IS_CONFIGURED = True  # Mail is only queued here, so no server is needed.
+        os.environ.pop("DATABASE_URL", None)
+        install(folder)
         small, large = measure(SMALL), measure(LARGE)
     jobs = [name for name in small if name.islower()]
     print_table(
