@@ -36,3 +36,7 @@ def test_a_token_made_in_the_browser_works_in_the_reference_under_the_csp(site, 
     assert "unsafe" not in navigation.value.headers["content-security-policy"]
     assert complaints == []
     assert [url for url in requested if not url.startswith((site, "data:"))] == []
+    page.get_by_role("tab", name="Schema").first.click()
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    assert Axe().run(page).violations_count == 0  # Last, since axe itself offends the CSP here.
