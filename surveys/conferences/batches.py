@@ -6,7 +6,7 @@ new batch in short ones, which nobody sees until one pointer is switched. Undo s
 A slot is a table's name, followed for reviews by the phase: `reviews.pre_rebuttal`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
@@ -130,11 +130,11 @@ def _write(conference: Conference, slot: str, columns: dict[str, list[Any]]) -> 
     count = len(next(iter(columns.values())))
     batch = Batch.objects.create(conference=conference, slot=slot, row_count=count)
     model = model_of(slot)
-    names, rows = ["batch_id", *columns], zip(repeat(batch.pk), *columns.values())
+    names = ["batch_id", *columns]
+    rows: Iterable[Any] = zip(repeat(batch.pk), *columns.values())
     if model.written_by:
-        insert_rows(model, names, sorted(rows, key=itemgetter(names.index(model.written_by))))
-    else:
-        insert_rows(model, names, rows)
+        rows = sorted(rows, key=itemgetter(names.index(model.written_by)))
+    insert_rows(model, names, rows)
     if not Batch.objects.filter(pk=batch.pk).exists():  # The deletion date came meanwhile.
         delete_rows(model.objects.filter(batch=batch.pk))
     return batch.pk

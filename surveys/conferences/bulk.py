@@ -47,7 +47,9 @@ def delete_rows(rows: models.QuerySet[Any]) -> None:
     while keys := sorted(rows.values_list("pk", flat=True)):
         for at in taking_turns(range(0, len(keys), ROWS_PER_TRANSACTION)):
             some = keys[at : at + ROWS_PER_TRANSACTION]
-            rows.model._base_manager.filter(pk__in=some).delete()
+            # Django would take longer to prepare each key than the database to delete its row.
+            as_they_are = RawSQL(", ".join(["%s"] * len(some)), some)
+            rows.model._base_manager.filter(pk__in=as_they_are).delete()
 
 
 def read_columns(rows: models.QuerySet[Any], names: Sequence[str]) -> dict[str, list[Any]]:

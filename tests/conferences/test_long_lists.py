@@ -1,6 +1,9 @@
-import pytest
+import random
 
-from surveys.conferences import admin
+import pytest
+from django.urls import reverse
+
+from surveys.conferences import admin, bulk
 from surveys.conferences.bulk import as_subquery
 from surveys.conferences.models import Submission
 from tests.factories import load, staff_client, table
@@ -34,6 +37,31 @@ def test_a_search_finds_every_match_whether_they_are_few_or_many(listed, monkeyp
     monkeypatch.setattr(admin, "FEW_MATCHES", few)
 
     assert listed(q="odd") + listed(q="odd", p=2) == PAPERS[1::2]
+
+
+def test_authors_are_found_whatever_the_case_and_accents_or_the_length_of_a_name(organizer):
+    endless = "".join(map(chr, random.Random(1).sample(range(0x4E00, 0x9FFF), 3_000)))
+    names = {"~Emile1": "Émile Müller", "a@example.org": endless, "b@example.org": endless}
+    rows = (
+        {"paper_id": "p", "author_id": author, "name": name, "position": 1}
+        for author, name in names.items()
+    )
+    load(organizer.conference, table("authorships", *rows))
+    client, url = staff_client(organizer), reverse("authors", args=[organizer.conference.slug])
+
+    def found(words):
+        return [row.person for row in client.get(url, {"q": words}).context["cl"].result_list]
+
+    assert found("MÜLLER émile") == found("muller") == found("~emile1") == ["~Emile1"]
+    assert found(endless[:3]) == found("@EXAMPLE") == ["a@example.org", "b@example.org"]
+
+
+def test_deleting_in_turns_takes_all_the_rows_asked_for_and_no_other(listed, monkeypatch):
+    monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 7)
+
+    bulk.delete_rows(Submission.objects.filter(title="Odd"))
+
+    assert sorted(Submission.objects.values_list("paper_id", flat=True)) == PAPERS[::2]
 
 
 def test_ids_passed_as_one_parameter_match_exactly(conference):
