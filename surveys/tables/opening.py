@@ -21,7 +21,7 @@ from surveys.tables.workbooks import read_workbook, read_xml_workbook
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _BINARY_XLS = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xls", ".xlsx", ".ods", ".xml"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xls", ".xlsx", ".ods", ".xml"}
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\[\]]')
 _UNPACK = "Unpack it yourself, and use only the tables in it."
 

@@ -42,11 +42,10 @@ def read_files(files: Sequence[SourceFile], answers: Mapping[str, str] = {}) -> 
     if harvest.interview.questions:
         return Reading(name, {}, harvest.interview.questions)
     tables, mentioned = harvest.finish()
-    if not any(tables.values()):
-        raise refusal(
-            ", ".join(file.name for file in files), "There is no row to import.", _EXPECTED
-        )
     notes = list(dict.fromkeys(harvest.notes))
+    if not any(tables.values()):
+        problem = " ".join(["There is no row to import.", *notes[:5]])
+        raise refusal(", ".join(file.name for file in files), problem, _EXPECTED)
     return Reading(name, tables, harvest.interview.questions, notes, mentioned)
 
 

@@ -9,6 +9,7 @@ from surveys.tables import read_folder
 from tests.openreview.expected import expected_papers, expected_people, papers_in, people_in
 from tests.openreview.service import CODE, PASSWORD, TOKEN, USERNAME, Answer, error
 from tests.openreview.venues import FOLDER, REBUTTAL_START, VENUE
+from tests.tables.helpers import zipped
 
 AROUND_NOTES = [FOLDER / "groups.json", FOLDER / "profiles_search.json", *FOLDER.glob("edges_*")]
 
@@ -87,6 +88,14 @@ def test_a_fetch_rebuilds_first_scores_from_the_edits_of_changed_reviews_only(se
     assert papers_in(tables, "pre_rebuttal") == expected_papers("pre_rebuttal_score")
     assert papers_in(tables, "post_rebuttal") == expected_papers()
     assert len(service.to("/notes/edits")) == 3
+
+
+def test_a_fetch_converts_from_a_zip_archive(service, tmp_path):
+    fetch(tmp_path)
+    content = (tmp_path / "openreview.jsonl").read_bytes()
+    (tmp_path / "a.zip").write_bytes(zipped({"openreview.jsonl": content}))
+
+    assert papers_in(converted([tmp_path / "a.zip"], tmp_path)) == expected_papers()
 
 
 def test_the_command_waits_out_a_rate_limit(service, tmp_path):

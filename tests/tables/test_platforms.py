@@ -138,7 +138,8 @@ def test_any_table_gives_its_reviews(content):
 def test_a_paper_a_row_gives_papers_authors_and_decisions():
     tables = read(
         "Paper,Title,Authors,Emails,Decision\n"
-        "1,T,Ada Q and Bo R,A@example.org; b@example.org,Accept\n2,U,Bo R,b@example.org,Withdrawn\n"
+        "1,T,Ada Q and \xa0Bo R,A@example.org; b@example.org,Accept\n"
+        "2,U,Bo R,b@example.org,Withdrawn\n"
     ).tables
 
     assert tables["submissions"]["status"] == ["submitted", "withdrawn"]
@@ -192,6 +193,7 @@ def test_addresses_beside_unexplained_numbers_are_not_assumed_to_be_authors():
     ("name", "content"),
     [
         ("Reviewer Conflicts.txt", "Paper ID\tReviewer Email\n4\tAna@example.org\n"),
+        ("conflict.csv", "Paper ID,Email\n4,ana@example.org\n"),
         ("pc.csv", "paper,title,first,last,email,conflicttype\n4,T,A,B,ana@example.org,Advisor\n"),
     ],
 )
@@ -259,3 +261,52 @@ def test_numbered_criteria_beside_an_overall_score_are_one_review():
     content = "Paper,Overall score,Criterion 1,Criterion 2\n1,6,5,4\n"
 
     assert scores(read(content, confidence="none")) == [("1", 6)]
+
+
+def test_submissions_with_a_column_of_notes_bring_no_decisions():
+    content = "paper_id,title,status,notes\n1,T,submitted,late\n2,U,desk_rejected,\n"
+
+    tables = read(content, "submissions.csv").tables
+
+    assert list(tables) == ["submissions"]
+    assert tables["submissions"]["status"] == ["submitted", "desk_rejected"]
+
+
+@pytest.mark.parametrize(
+    ("whose", "tables"), [("Author ", ["submissions", "authorships", "reviews"]), ("", ["reviews"])]
+)
+def test_numbered_addresses_beside_scores_are_authors_only_if_they_say_so(whose, tables):
+    header = f"Paper,Title,{whose}Email 1,{whose}Email 2,Score 1,Score 2\n"
+
+    assert list(read(header + "1,T,a@example.org,b@example.org,4,5\n").tables) == tables
+
+
+def test_easychairs_conflicts_are_read_beside_a_column_of_notes_and_strangers_are_counted():
+    conflicts = "member #,submission #,why\n1,3,advisor\n999,3,friend\n"
+
+    reading = read_files([sample("easychair/committee.csv"), source(conflicts, "conflict.csv")])
+
+    assert list(reading.tables["conflicts"].rows()) == [("3", "rhea@example.org")]
+    assert any(note.startswith("conflict.csv") and "out: 1." in note for note in reading.notes)
+
+
+def test_easychairs_assignments_alone_name_the_file_that_they_need():
+    assert "committee.csv" in str(refused(sample("easychair/assignment.csv")))
+
+
+def test_easychairs_reviews_without_a_header_may_stand_below_a_title():
+    plain = sample("easychair/review_no_header.csv")
+
+    assert scores(read(b"Reviews,May\n" + plain.content)) == scores(read(plain.content))
+
+
+def test_a_hotcrp_assignment_of_an_unknown_kind_is_not_dropped_in_silence():
+    file = sample("hotcrp/pcassignments.csv", "1,primaryreview,ivo", "1,shepherd,ivo")
+
+    assert read_files([file]).notes == ['pcassignments.csv: the action "shepherd" is not used.']
+
+
+def test_scores_are_no_conflicts_whatever_their_file_is_called():
+    content = "Paper,Reviewer email,Score\n1,a@example.org,4\n"
+
+    assert scores(read(content, "scores without conflicts.csv")) == [("1", 4)]

@@ -11,6 +11,7 @@ from surveys.tables.platforms import Part, Parts, Platform
 from surveys.tables.platforms.wide import SLOT, one_review_a_row
 from surveys.tables.problems import quoted
 from surveys.tables.questions import Question, samples
+from surveys.tables.schema import STATUSES
 from surveys.tables.sheets import Grid, Sheet
 from surveys.tables.validation import draft
 
@@ -70,7 +71,7 @@ _KNOWN = (
     *_OTHER,
 )
 _META = re.compile(r"\bmeta(?:review|\b)")
-_LIST = re.compile(r"[;|\n]|,")
+_LIST = re.compile(r"[;|\n,]")
 
 
 def recognize(grid: Grid) -> Part | None:
@@ -92,11 +93,18 @@ def read(parts: Parts, harvest: Harvest) -> None:
     for sheet in parts["table"]:
         sheet = sheet.where(not cell.startswith("# ") for cell in sheet.columns[0])
         if paper := _paper_column(sheet) or _ask_for_paper_column(sheet, harvest):
-            person = next((title for title in sheet.header if "mail" in title.lower()), None)
-            if person and "conflicts" in folded(sheet.tab or sheet.file):
+            if person := _conflicted_column(sheet):
                 harvest.add(draft("conflicts", sheet, paper_id=paper, person_id=person))
             else:
                 _read(sheet, paper, harvest)
+
+
+def _conflicted_column(sheet: Sheet) -> str | None:
+    """Only its name tells a list of conflicts from one of authors."""
+    is_named_so = "conflict" in folded(sheet.tab or sheet.file)
+    if not is_named_so or usually_named("score", form_of(sheet, ())):
+        return None
+    return next((title for title in sheet.header if "mail" in title.lower()), None)
 
 
 def _paper_column(sheet: Sheet) -> str | None:
@@ -121,50 +129,50 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     sheet = sheet.where(not is_yes(cell) for cell in sheet.column("deleted", "deleted?"))
     sheet = sheet.where(not _META.search(folded(cell)) for cell in sheet.column(*_KIND))
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
-    title, decision = sheet.find(*_TITLE), sheet.find(*_DECISION)
-    recommendation = sheet.find(*_RECOMMENDATION)
     reviews = sheet
     if one_row_each and not sheet.find(*_REVIEWER):
         reviews = one_review_a_row(sheet, paper, form_of(sheet, (*_KNOWN, paper)))
     form = form_of(reviews, (*_KNOWN, paper, SLOT))
     scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
-    # Beside a score, a plain "email" is the reviewer's.
-    emails = sheet.find(*_EMAILS[:3] if scored else _EMAILS)
-    numbered = [
-        name
-        for name in sheet.header
-        if re.fullmatch(r"(author )?(e ?mail ?\d+|\d+ e ?mail)", folded(name))
-    ]
+    title, recommendation = sheet.find(*_TITLE), sheet.find(*_RECOMMENDATION)
+    decision = _decision_column(sheet, a_review_a_row=scored and not one_row_each)
+    emails = _author_email_columns(sheet, beside_scores=scored)
     if title:
-        status = statuses(sheet, sheet.find("status") or decision or "status")
-        complete = not scored or bool(one_row_each and (emails or numbered))
-        number = {"number": "number"} if sheet.has("number") else {}
-        harvest.papers(
-            sheet,
-            paper,
-            title,
-            complete=complete,
-            status=status,
-            track="track",
-            url="url",
-            **number,
-        )
-    if decision and not (scored and folded(decision) == "status" and not one_row_each):
+        _papers(sheet, paper, title, harvest, complete=not scored or (one_row_each and any(emails)))
+    if decision:
         harvest.decisions(sheet, paper, decision)
     if recommendation:
         harvest.recommendations(sheet, paper, recommendation)
-    if emails or (numbered and not scored):
-        harvest.authors(_authors(sheet, paper, [emails] if emails else numbered), paper)
-    if (
-        scored
-        or reviews is not sheet
-        or not (title or decision or recommendation or emails or numbered)
-    ):
+    if emails:
+        harvest.authors(_authors(sheet, paper, emails), paper)
+    if scored or reviews is not sheet or not (title or decision or recommendation or emails):
         _reviews(reviews, paper, form, harvest)
     elif form:
-        harvest.notes.append(
-            f"{sheet.file}: not used: {', '.join(quoted(one.name) for one in form)}."
-        )
+        unused = ", ".join(quoted(one.name) for one in form)
+        harvest.notes.append(f"{sheet.file}: not used: {unused}.")
+
+
+def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
+    """A "Status" holds decisions, unless it is a review's or the one of submissions.csv."""
+    title = sheet.find(*_DECISION)
+    is_other = a_review_a_row or set(sheet.column("status")) <= {"", *STATUSES}
+    return None if title and folded(title) == "status" and is_other else title
+
+
+def _author_email_columns(sheet: Sheet, *, beside_scores: bool) -> list[str]:
+    """Beside scores, an address that does not say "author" is the reviewer's."""
+    usual = [name for name in _EMAILS if name.startswith("author") or not beside_scores]
+    if title := sheet.find(*usual):
+        return [title]
+    whose = "author " if beside_scores else "(author )?"
+    numbered = re.compile(rf"{whose}(e ?mail ?\d+|\d+ e ?mail)")
+    return [title for title in sheet.header if numbered.fullmatch(folded(title))]
+
+
+def _papers(sheet: Sheet, paper: str, title: str, harvest: Harvest, *, complete: bool) -> None:
+    status = statuses(sheet, sheet.find("status", *_DECISION) or "status")
+    columns = {name: name for name in ("number", "track", "url") if sheet.has(name)}
+    harvest.papers(sheet, paper, title, complete=complete, status=status, **columns)
 
 
 def _may_hold_scores(sheet: Sheet, form: list[Field], answer: str) -> bool:
@@ -188,11 +196,11 @@ def _authors(sheet: Sheet, paper: str, columns: list[str]) -> Sheet:
     for row, one, cell, named in zip(
         sheet.row_numbers, sheet.column(paper), cells, sheet.column(*_NAMES), strict=True
     ):
-        emails = [email.strip(" *") for email in _LIST.split(cell) if email.strip()]
+        emails = [email.strip().strip(" *") for email in _LIST.split(cell) if email.strip()]
         names = re.split(r"[;|]" if re.search(r"[;|]", named) else r",| and ", named)
         fitting = names if len(names) == len(emails) else []
         rows += [
-            (row, [one, name.strip(" *"), email])
+            (row, [one, name.strip().strip(" *"), email])
             for email, name in zip_longest(emails, fitting, fillvalue="")
         ]
     return Sheet.of(sheet.file, [paper, "name", "email"], rows)

@@ -31,12 +31,13 @@ def recognize(grid: Grid) -> Part | None:
     if part and part[0] == "assignments":
         # Conflicts, bids and comments have the same two columns.
         name = folded(grid.tab or grid.file.rpartition("/")[2])
-        plain = set(part[1].names) <= {_PAPER, "member #", "member name", ""}
-        if plain and "conflict" in name:
+        if "conflict" in name:
             return "conflicts", part[1]
-        return part if plain and "assign" in name else ("unused", part[1])
-    if part is None and _is_review(grid.head[0]):
-        return "reviews", grid.under(_REVIEW_HEADER + [""] * (len(grid.columns) - 8))
+        return part if "assign" in name else ("unused", part[1])
+    below_title = next((i for i, row in enumerate(grid.head) if sum(map(bool, row)) > 4), 0)
+    if part is None and _is_review(grid.head[below_title]):
+        header = _REVIEW_HEADER + [""] * (len(grid.columns) - len(_REVIEW_HEADER))
+        return "reviews", grid.under(header, start=below_title)
     return part
 
 
@@ -72,8 +73,12 @@ def read(parts: Parts, harvest: Harvest) -> None:
         people = _with_members(sheet, members)
         if people := people.where(people.column("email")):
             harvest.add(draft("conflicts", people, paper_id=_PAPER, person_id="email"))
-    if not members and (parts["assignments"] or parts["conflicts"]):
-        harvest.notes.append("Assignments and conflicts are not read without committee.csv.")
+    for sheet in parts["assignments"] + parts["conflicts"]:
+        if lost := _with_members(sheet, members).column("email").count(""):
+            harvest.notes.append(
+                f"{sheet.file}: rows of members without an address in committee.csv, left out: "
+                f"{lost:,}."
+            )
     for sheet in map(_latest_versions, parts["reviews"]):
         known = zip(
             _with_members(sheet, members).column("email"), ids(sheet, "member #"), strict=True

@@ -8,6 +8,7 @@ from surveys.tables.columns import form_of, ids, review_ids, statuses, with_name
 from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform, by_header
 from surveys.tables.platforms.hotcrp_json import sheets_of
+from surveys.tables.problems import quoted
 from surveys.tables.sheets import Grid, Sheet
 from surveys.tables.validation import draft
 
@@ -57,9 +58,7 @@ def read(parts: Parts, harvest: Harvest) -> None:
     for sheet in parts["leads"]:
         harvest.committee(with_names(sheet, "paper", "leademail"), "paper", ["ac"] * len(sheet))
     for sheet in parts["assignments"]:
-        assigned = sheet.where(action.lower() in _ROLES for action in sheet.column("action"))
-        roles = [_ROLES[action.lower()] for action in assigned.column("action")]
-        harvest.committee(with_names(assigned, "paper", "email"), "paper", roles)
+        _assignments(sheet, harvest)
     for sheet in parts["conflicts"]:
         harvest.add(draft("conflicts", sheet, paper_id="paper", person_id="email"))
     for sheet in parts["reviews"]:
@@ -76,6 +75,15 @@ def _papers(sheet: Sheet, harvest: Harvest) -> None:
     state = statuses(sheet, "state" if sheet.has("state") else "status")
     harvest.papers(sheet, "id", "title", complete=True, status=state)
     harvest.decisions(sheet, "id", "status")
+
+
+def _assignments(sheet: Sheet, harvest: Harvest) -> None:
+    actions = [action.lower() for action in sheet.column("action")]
+    assigned = sheet.where(action in _ROLES for action in actions)
+    roles = [_ROLES[action] for action in actions if action in _ROLES]
+    harvest.committee(with_names(assigned, "paper", "email"), "paper", roles)
+    for action in sorted(set(actions) - {*_ROLES, "clearreview", "none"}):
+        harvest.notes.append(f"{sheet.file}: the action {quoted(action)} is not used.")
 
 
 def _meta_reviewers(parts: Parts) -> Iterator[tuple[str, str]]:
