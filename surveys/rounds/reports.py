@@ -23,10 +23,14 @@ def report_paper(participant: Participant, *, paper_id: str = "", note: str = ""
     if len(note) > LONGEST_NOTE or not is_storable(note):
         raise OpenRankError(f"Write the note as plain text of at most {LONGEST_NOTE} characters.")
     with authors_turn(participant.round, participant.address):
-        if own_reports(participant).count() >= MOST_REPORTS:
+        sent = own_reports(participant).count()
+        if sent >= MOST_REPORTS:
             contact = participant.conference.contact_email
             raise OpenRankError(f"You have sent {MOST_REPORTS} reports. Write to {contact}.")
+        # Gaps between consecutive numbers would show an organizer their co-authors' reports.
+        number = participant.conference.lottery(f"report {participant.address} {sent}")
         PaperReport.objects.get_or_create(
+            defaults={"id": number},
             conference=participant.conference,
             address=participant.address,
             problem=PaperReport.Problem.NOT_MINE if paper_id else PaperReport.Problem.MISSING,
@@ -38,7 +42,7 @@ def report_paper(participant: Participant, *, paper_id: str = "", note: str = ""
 
 def own_reports(participant: Participant) -> QuerySet[PaperReport]:
     reports = PaperReport.objects.filter(conference=participant.conference)
-    return reports.filter(address=participant.address).order_by("pk")
+    return reports.filter(address=participant.address).order_by("created_at")
 
 
 def paper_reports(access: Access) -> QuerySet[PaperReport]:

@@ -196,7 +196,7 @@ def test_an_organizer_sees_reports_except_from_their_coauthors(first):
     organizer = make_staff(first.conference, "organizer", declared=[CAT])
     author_client(ADA).post(url(first, "report/"), {"problem": "not mine b"})
     author_client(BEN).post(url(first, "report/"), {"problem": "missing", "note": "<b>77</b>"})
-    hidden, shown = PaperReport.objects.order_by("pk")
+    hidden, shown = PaperReport.objects.order_by("address")
     client, page = staff_client(organizer), f"/admin/{first.conference.slug}/rounds/reports/"
 
     assert (hidden.paper_id, list(paper_reports(organizer))) == ("b", [shown])
@@ -207,6 +207,18 @@ def test_an_organizer_sees_reports_except_from_their_coauthors(first):
         settle_report(organizer, hidden.pk)
     client.post(f"{page}{shown.pk}/settle/")
     assert "Dealt with" in author_client(BEN).get(url(first, "report/")).text
+
+
+def test_the_numbers_of_reports_do_not_count_the_hidden_ones_between(first):
+    organizer = make_staff(first.conference, "organizer", declared=[CAT])
+    for author, note in ((BEN, "One"), (ADA, "Hidden"), (BEN, "Two")):
+        report_paper(as_author(first, author), note=note)
+
+    page = staff_client(organizer).get(f"/admin/{first.conference.slug}/rounds/reports/").text
+
+    two, one = map(int, re.findall(r"reports/(\d+)/settle/", page))
+    assert abs(two - one) > 1000
+    assert page.index(">Two<") < page.index(">One<")
 
 
 @pytest.mark.parametrize("report", [{}, {"paper_id": "e"}, {"note": "x" * 501}])

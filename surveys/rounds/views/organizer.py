@@ -160,7 +160,7 @@ class PaperReports(RecordList):
     change_list_template = "rounds/reports.html"
     list_display = ("created_at", "address", "problem", "paper_id", "note", "status")
     list_filter = ("is_settled",)
-    ordering = ("-pk",)
+    ordering = ("-created_at",)
 
     def rows(self) -> QuerySet[Any]:
         return paper_reports(self.access)
