@@ -5,14 +5,13 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.conf import settings as django_settings
 from django.db import connection
 from playwright.sync_api import sync_playwright
 
 from openrank.processes import running, worker_command
 from tests.factories import make_conference, make_staff
-from tests.servers import Inbox, free_port
+from tests.servers import Inbox
 
 
 def pytest_addoption(parser):
@@ -45,13 +44,12 @@ def site(live_server, settings):
 @pytest.fixture
 def inbox(settings, monkeypatch):
     """A real SMTP server, to which this process and a `worker` requested after it send."""
-    received = Inbox()
-    server = Controller(received, hostname="127.0.0.1", port=free_port())
+    server = Inbox()
     server.start()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
-    monkeypatch.setenv("EMAIL_URL", f"smtp://{server.hostname}:{server.port}")
-    yield received
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    monkeypatch.setenv("EMAIL_URL", f"smtp://127.0.0.1:{server.port}")
+    yield server
     server.stop()
 
 

@@ -5,6 +5,8 @@ import email.policy
 import socket
 import time
 
+from aiosmtpd.controller import Controller
+
 
 def free_port():
     with socket.socket() as probe:
@@ -22,16 +24,31 @@ def eventually(condition, *, seconds=90):
 
 
 class Inbox:
-    """An aiosmtpd handler that keeps what it receives."""
+    """A mail server that keeps what it receives. It can turn recipients away, or go down."""
 
     def __init__(self):
+        self.port = free_port()
         self.messages = []
+        self.refusals = {}  # Replies, by address.
+        self.on_message = lambda message: None  # It may return a reply that rejects the message.
+
+    def start(self):
+        self._server = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
+        self._server.start()
+
+    def stop(self):
+        self._server.stop()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.refusals:
+            return self.refusals[address]
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        self.messages.append(
-            email.message_from_bytes(envelope.content, policy=email.policy.default)
-        )
-        return "250 OK"
+        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        self.messages.append(message)
+        return self.on_message(message) or "250 OK"
 
     def to(self, address):
         return [message for message in self.messages if address in message["To"]]

@@ -23,25 +23,14 @@ from tests.factories import (
     staff_client,
 )
 
-ADA, BEN, CY, DEE, OLGA = (f"{name}@example.org" for name in ("ada", "ben", "cy", "dee", "olga"))
-PAPERS = {
-    "p1": [ADA, BEN],
-    "p2": [ADA],
-    "p3": [CY, OLGA],
-    "p4": [CY, DEE],
-    "p5": [DEE],
-    "p6": ["~X1"],
-}
+ADA, BEN, CY, DEE = (f"{name}@example.org" for name in ("ada", "ben", "cy", "dee"))
 
 
 @pytest.fixture
-def organizer(conference):
-    return make_staff(conference, "organizer", address=OLGA)
-
-
-@pytest.fixture
-def round_(conference):
-    load_papers(conference, PAPERS)
+def round_(conference, organizer):
+    """Cy is the organizer's co-author, and the sixth paper's author has no address."""
+    authors = [[ADA, BEN], [ADA], [CY, organizer.address], [CY, DEE], [DEE], ["~X1"]]
+    load_papers(conference, {f"p{n}": each for n, each in enumerate(authors, start=1)})
     return make_round(conference, opened_at=days(-3))
 
 
@@ -51,7 +40,7 @@ def get(organizer, name, *arguments, **query):
 
 
 def test_the_figures_count_everyone_outside_the_organizers_circle(round_, organizer):
-    for address, day in [(ADA, -2), (BEN, 0), (CY, 0), (OLGA, 0)]:
+    for address, day in [(ADA, -2), (BEN, 0), (CY, 0), (organizer.address, 0)]:
         make_response(round_, address, [], created_at=days(day))
 
     figures = response_figures(organizer, round_)

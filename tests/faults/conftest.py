@@ -3,12 +3,11 @@
 from itertools import count
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from tests.operations import inside
 from tests.operations.installation import Installation
 from tests.operations.services import Postgres, Redis
-from tests.servers import Inbox, free_port
+from tests.servers import Inbox
 
 LEASE_SECONDS = 4
 SET_UPS = ["sqlite", "postgresql"]
@@ -16,23 +15,6 @@ _numbers = count(1)
 
 
 class MailServer(Inbox):
-    def __init__(self):
-        super().__init__()
-        self.port = free_port()
-        self.on_message = lambda message: None
-
-    def start(self):
-        self._server = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
-        self._server.start()
-
-    def stop(self):
-        self._server.stop()
-
-    async def handle_DATA(self, server, session, envelope):
-        reply = await super().handle_DATA(server, session, envelope)
-        self.on_message(self.messages[-1])
-        return reply
-
     def recipients(self, slug):
         addresses = [message["To"].addresses[0].addr_spec for message in list(self.messages)]
         return [address for address in addresses if address.startswith(f"{slug}-")]

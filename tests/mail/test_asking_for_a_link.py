@@ -1,12 +1,10 @@
 import re
-from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
-from django.utils import timezone
 
 from surveys.accounts.sessions import AUTHOR_ADDRESS
 from surveys.jobs.work import run_job
@@ -84,14 +82,9 @@ def test_a_link_leads_to_the_wanted_page_only_on_this_site(organizer, inbox, wan
     assert Client().post(path_in(mail)).url == reached
 
 
-@pytest.fixture
-def one_window(monkeypatch):
-    """Stop the clock, so that the limit's hour cannot end during the test."""
-    now = timezone.now() + timedelta(minutes=1)
-    monkeypatch.setattr(timezone, "now", lambda: now)
-
-
-def test_an_address_gets_five_links_an_hour_and_the_answer_never_says_so(round_, inbox, one_window):
+def test_an_address_gets_five_links_an_hour_and_the_answer_never_says_so(
+    round_, inbox, still_clock
+):
     answers = {ask(ADA, REMOTE_ADDR=f"192.0.2.{n}").text for n in range(7)}
     ask(BEN)
     settle()
@@ -100,7 +93,7 @@ def test_an_address_gets_five_links_an_hour_and_the_answer_never_says_so(round_,
     assert recipients(inbox) == [ADA] * 5 + [BEN]
 
 
-def test_one_network_has_its_own_generous_limit(db, monkeypatch, one_window):
+def test_one_network_has_its_own_generous_limit(db, monkeypatch, still_clock):
     assert {ask(f"a{n}@example.org").status_code for n in range(30)} == {200}
 
     monkeypatch.setattr(sign_in, "LINKS_PER_CLIENT", 30)

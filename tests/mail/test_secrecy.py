@@ -61,10 +61,10 @@ def story(organizer, round_, act):
 
 @pytest.mark.parametrize("reply_to_coauthor", [None, "550 Gone", "450 Later"])
 @pytest.mark.usefixtures("still_clock")
-def test_nothing_shows_whether_a_coauthor_responded(round_, organizer, fussy, reply_to_coauthor):
+def test_nothing_shows_whether_a_coauthor_responded(round_, organizer, inbox, reply_to_coauthor):
     invite(organizer)
     if reply_to_coauthor:
-        fussy.refusals[CY] = reply_to_coauthor
+        inbox.refusals[CY] = reply_to_coauthor
 
     def coauthor_takes_part():
         Client().post(reverse("author_sign_in"), {"address": CY})
@@ -103,24 +103,24 @@ def test_reminders_are_not_listed_before_the_organizer_has_declared(round_, orga
     assert {message.kind for message in listed_messages(newcomer)} == {"invitation"}
 
 
-def test_an_unlisted_message_does_not_show_even_as_an_outage(round_, organizer, fussy):
+def test_an_unlisted_message_does_not_show_even_as_an_outage(round_, organizer, inbox):
     invite(organizer)
     before = everything_shown(organizer)
 
-    fussy.server.stop()
+    inbox.stop()
     queue_message(round_.conference, BEN, "Look again", "Text", listed=False)
     settle()
-    fussy.start()
+    inbox.start()
 
     assert everything_shown(organizer) == before
 
 
-def test_no_row_log_or_page_holds_a_link_that_the_server_quoted(round_, organizer, fussy, caplog):
-    fussy.quotes_and_rejects = True
+def test_no_row_log_or_page_holds_a_link_that_the_server_quoted(round_, organizer, inbox, caplog):
+    inbox.on_message = lambda mail: f"554 Blocked: {path_in(mail)}"
     invite(organizer)
 
     assert mail_status(organizer).failed == 4
     rows = [row for model in (Message, Job, AuditEntry, SignInLink) for row in model.objects.all()]
     held = serializers.serialize("json", rows) + caplog.text + "".join(everything_shown(organizer))
     held = re.sub(r"INFO +mail\.log.*", "", held)  # The test's own mail server.
-    assert [mail for mail in fussy.messages if path_in(mail).split("/")[2] in held] == []
+    assert [mail for mail in inbox.messages if path_in(mail).split("/")[2] in held] == []
