@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import threading
@@ -10,6 +11,7 @@ from django.db import connection
 from playwright.sync_api import sync_playwright
 
 from openrank.processes import running, worker_command
+from surveys.jobs import health
 from tests.factories import make_conference, make_staff
 from tests.servers import Inbox
 
@@ -22,6 +24,12 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def _just_started(monkeypatch):
+    """Or pages would begin to warn of a silent worker in the middle of some test."""
+    monkeypatch.setattr(health, "_started", math.inf)
 
 
 @pytest.fixture
