@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 from surveys.tables import limits
 from surveys.tables.cells import CellError, Parser
 from surveys.tables.problems import quoted
 from surveys.tables.table import Table
 
-_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9]E\+|\n[#０-９]")
+_SUSPECT_ID = re.compile(r"[.,]0+\n|[0-9][eE]\+|\n[#０-９]")
 _FLOATED_ID = re.compile(r"(?![1-9],000$)([0-9]+)[.,]0+")  # But 1,000 is a thousand.
+_EXPONENT_ID = re.compile(r"[0-9](?:[.,]([0-9]+))?[eE]\+([0-9]{2})")
 _DOTTED_ID = re.compile(r"[0-9]+[.,][0-9]+")
 _RUINED_ID = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)|[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 
@@ -30,6 +32,9 @@ def id_parser(texts: Sequence[str]) -> Parser | None:
                 f"{quoted(text)} is longer than {limits.ID_CHARACTERS} characters.",
                 "Check that this column holds ids.",
             )
+        # 1.2E+01 shows every digit of 12, but 1.2E+11 has lost some.
+        if (power := _EXPONENT_ID.fullmatch(text)) and len(power[1] or "") >= int(power[2]):
+            return _unfloated(f"{Decimal(text.replace(',', '.')):f}")
         if _RUINED_ID.fullmatch(text):
             raise CellError(
                 f"A spreadsheet has replaced this id with {quoted(text)}.",

@@ -46,6 +46,8 @@ def test_a_real_conference_is_read_whole():
         CLEAN.replace("\n", ",,\n,,,,\n"),
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
         CLEAN.replace("12,", "12.0,"),
+        CLEAN.replace("12,", "1.2E+01,"),
+        CLEAN.replace("12,", "1.200000000000000000e+01,"),
         CLEAN.replace("6.5", '"6,5"').replace("-2", "−2: reject"),
         CLEAN.replace(",", ", "),
         CLEAN.replace("12", "１２"),
