@@ -8,10 +8,11 @@ from surveys.conferences.batches import delete_batches
 from surveys.conferences.models import Batch, Conference, Stage
 from surveys.conferences.signals import deletion_due
 from surveys.conferences.stages import move_to
+from surveys.conferences.wiping import wipe_deleted_rows
 from surveys.jobs.files import delete_files
 from surveys.jobs.models import Job, StoredFile
 from surveys.jobs.queue import enqueue, lease_end
-from surveys.jobs.work import WaitUntil, Work
+from surveys.jobs.work import Work
 
 
 def start_due_deletions() -> None:
@@ -53,25 +54,7 @@ def delete_data(work: Work) -> None:
     conference.declarations.all().delete()
     conference.hidden.all().delete()
     Job.objects.filter(conference_id=conference.pk).exclude(pk=work.job.pk).delete()
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        _wipe_sqlite_files()
+    if not connection.in_atomic_block:
+        wipe_deleted_rows()
     with work.finishing():
         audit.record(conference, audit.SCHEDULER, "data deleted")
-
-
-def _wipe_sqlite_files() -> None:
-    """Rewrite the file: despite `secure_delete`, pages keep stale copies of rows that moved."""
-    _empty_sqlite_log()  # If that has to wait, so does the costly part.
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-    _empty_sqlite_log()
-
-
-def _empty_sqlite_log() -> None:
-    """Old pages stay in the write-ahead log for as long as anyone is reading them."""
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA busy_timeout=2000")  # Authors cannot save while this waits.
-        is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    connection.close()  # The next connection has the usual timeout.
-    if is_busy:
-        raise WaitUntil(lease_end(), "Waiting for a backup or another long reader to finish")

@@ -1,7 +1,9 @@
 """Backups under load, moves between the databases, and the deletion date."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
+
+import psycopg
 
 from tests.faults.conftest import new_conference
 from tests.faults.steps import assert_scored, import_reviews
@@ -76,6 +78,7 @@ def test_the_scheduler_warns_and_then_deletes_all_of_one_conference(mailing_serv
     traces = [f"{slug}-paper".encode(), f"{slug}-author".encode(), archive[2000:2040]]
     kept = server.call(inside.rankings, other)
     assert {"rounds_response", "jobs_filepart", "mail_message"} <= tables_holding(server, traces)
+    assert files_holding(server, traces)
 
     server.call(inside.set_deletion_date, slug, days=3)
     eventually(
@@ -88,8 +91,7 @@ def test_the_scheduler_warns_and_then_deletes_all_of_one_conference(mailing_serv
     eventually(lambda: server.call(inside.audit_events, slug)["data deleted"])
 
     assert tables_holding(server, traces) == set()
-    files = {file.name: file.read_bytes() for file in server.data.iterdir()}
-    assert [(name, t) for name, content in files.items() for t in traces if t in content] == []
+    assert files_holding(server, traces) == []
     assert not any(trace.decode() in server.log() for trace in traces[:2])
     assert server.call(inside.rankings, other) == kept
 
@@ -106,10 +108,25 @@ def tables_holding(server, traces):
     }
 
 
+@contextmanager
 def long_reader(server):
-    """Hold on to SQLite's old pages, as a backup in progress does."""
-    file = server.data / "openrank.sqlite3"
-    database = sqlite3.connect(file if file.exists() else ":memory:")
-    database.execute("BEGIN")
-    database.execute("SELECT count(*) FROM sqlite_master").fetchall()
-    return closing(database)
+    """Hold on to the old rows, as a backup in progress does."""
+    url = server.environment.get("DATABASE_URL")
+    database = psycopg.connect(url) if url else sqlite3.connect(server.data / "openrank.sqlite3")
+    with closing(database):
+        database.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if url else "BEGIN")
+        database.execute("SELECT count(*) FROM rounds_response").fetchall()
+        yield
+
+
+def files_holding(server, traces):
+    files = {file.name: file.read_bytes() for file in server.data.iterdir()}
+    if url := server.environment.get("DATABASE_URL"):
+        with psycopg.connect(url) as database:
+            database.execute("CHECKPOINT")
+            files |= database.execute(
+                "SELECT own.relname || file, pg_read_binary_file(pg_relation_filepath(file)) "
+                "FROM pg_class own, unnest(ARRAY[own.oid, own.reltoastrelid]) file "
+                "WHERE own.relnamespace = 'public'::regnamespace AND file <> 0"
+            ).fetchall()
+    return [name for name, content in files.items() if any(trace in content for trace in traces)]
