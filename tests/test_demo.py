@@ -4,6 +4,7 @@ import csv
 import re
 
 from openrank.demo.inventing import completed
+from surveys.tables.labels import with_accepted
 from tests.demo import demo, post
 from tests.factories import table
 from tests.operations.installation import OPENRANK
@@ -42,6 +43,7 @@ def test_reviews_and_rankings_alone_are_completed_into_a_conference():
 
     tables = completed({"reviews": reviews, "rankings": rankings})
 
-    assert list(tables["decisions"].rows("paper_id", "accepted")) == [("a", True), ("b", False)]
+    decisions = with_accepted(tables)["decisions"]
+    assert list(decisions.rows("paper_id", "accepted")) == [("a", True), ("b", False)]
     assert set(tables["assignments"]["role"]) == {"ac", "sac"}
     assert len(set(tables["authorships"]["email"])) == 1
