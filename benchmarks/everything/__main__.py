@@ -10,6 +10,7 @@ import os
 import secrets
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,10 +46,11 @@ def main(sizes: str, shapes: int, rows: str, seed: int | None, cpu: bool, keep: 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     numbers = sorted(map(int, sizes.split(",")))
     measured: dict[str, Costs] = {}
+    start = time.monotonic()
 
     def measure(papers: int, shape: str = "") -> Costs:
         name = f"{papers} papers, {shape or 'usual'}"
-        print(f"Measuring: {name}", file=sys.stderr)
+        print(f"After {time.monotonic() - start:.0f} s, measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch, own_database():
             case = Case(
                 (keep or Path(scratch)).resolve() / name,

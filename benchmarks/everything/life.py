@@ -32,7 +32,7 @@ from benchmarks.everything.offline import command_cost
 from benchmarks.everything.reads import time_reads
 from benchmarks.everything.routes import list_routes, methods_of
 from benchmarks.everything.step import Step
-from benchmarks.everything.steps import ACCOUNTS, DELETE, FETCH_ALL, STAGES
+from benchmarks.everything.steps import ACCOUNTS, LAST_STEPS, STAGES
 from benchmarks.everything.watching import watched
 from benchmarks.measure import apart
 from surveys.jobs.models import Job
@@ -43,7 +43,7 @@ from tests.openreview.service import TOKEN
 from tests.openreview.venues import VENUE
 
 DELIVERY = "surveys.mail.delivery.deliver"  # It waits for the send rate, so mail stays queued.
-LAST_STEPS = {"delete the data": DELETE, "fetch a whole OpenReview venue": FETCH_ALL}
+DELETION, FETCH = LAST_STEPS
 STEPS = {title: step for steps in (*STAGES.values(), LAST_STEPS) for title, step in steps.items()}
 
 
@@ -72,7 +72,8 @@ def live(case: Case) -> Costs:
 
 
 def _is_wanted(case: Case, title: str) -> bool:
-    if title.startswith("(") or (case.is_odd and title in ACCOUNTS):
+    is_as_usual = title in ACCOUNTS or (title == FETCH and "response_rate" in case.simulation)
+    if title.startswith("(") or (case.is_odd and is_as_usual):
         return False
     return any(case.wants(kind, title) for kind in (_kind(STEPS[title]), JOBS))
 
@@ -190,13 +191,12 @@ def _restore(case: Case, backup: Path) -> Cost:
 
 
 def _time_last_steps(case: Case) -> Costs:
-    deletion, fetch = LAST_STEPS
-    costs = _time_step(case, deletion) if _is_wanted(case, deletion) else {}
+    costs = _time_step(case, DELETION) if _is_wanted(case, DELETION) else {}
     wants_command = case.wants(COMMANDS, "fetch-openreview") and not case.is_odd
-    if _is_wanted(case, fetch) or wants_command:
+    if _is_wanted(case, FETCH) or wants_command:
         with _served(whole_venue, case):
-            if _is_wanted(case, fetch):
-                costs |= _time_step(case, fetch)
+            if _is_wanted(case, FETCH):
+                costs |= _time_step(case, FETCH)
             if wants_command:
                 os.environ["OPENREVIEW_TOKEN"], out = TOKEN, case.folder / "venue"
                 cost = command_cost(case, "fetch-openreview", VENUE, "--out", out)
@@ -209,7 +209,7 @@ def _time_last_steps(case: Case) -> Costs:
 def _served(make_server: Callable[[Case], Any], case: Case) -> Iterator[None]:
     """Stand in for OpenReview on loopback, in a process whose memory no row counts."""
     fork = multiprocessing.get_context("fork")
-    urls = fork.SimpleQueue()
+    urls = fork.Queue()
 
     def serve() -> None:
         with make_server(case).serving() as server:
@@ -219,7 +219,7 @@ def _served(make_server: Callable[[Case], Any], case: Case) -> Iterator[None]:
     process = fork.Process(target=serve)
     process.start()
     try:
-        os.environ["OPENREVIEW_URL"] = urls.get()
+        os.environ["OPENREVIEW_URL"] = urls.get(timeout=600)
         yield
     finally:
         process.terminate()

@@ -284,5 +284,9 @@ STAGES: dict[str, dict[str, Step]] = {
     "review": REVIEW,
     "decided": DECIDED,
 }
-DELETE = Step(work=delete)
-FETCH_ALL = replace(FETCH, given=[givens.an_empty_conference, CONNECT], server=None, stays=True)
+LAST_STEPS = {
+    "delete the data": Step(work=delete),
+    "fetch a whole OpenReview venue": replace(
+        FETCH, given=[givens.an_empty_conference, CONNECT], server=None, stays=True
+    ),
+}

@@ -62,7 +62,7 @@ def print_shapes(size: int, usual: Costs, odd: dict[str, Costs]) -> None:
 def _cells(sizes: list[int], costs: list[Cost | str | None], last: Cost) -> dict[str, str]:
     timed = [cost for cost in costs if isinstance(cost, Cost)]
     cells = {f"{size:,}": time_text(cost) for size, cost in zip(sizes, costs, strict=True)}
-    cells["growth"] = f"{last.seconds / timed[0].seconds:,.1f}x"
+    cells["growth"] = f"{last.seconds / timed[0].seconds:,.1f}x" if timed[1:] else "-"
     if last.queries is not None:
         cells["queries"] = ", ".join(dict.fromkeys(str(cost.queries) for cost in timed))
     cells["MB"] = f"{last.megabytes:.{1 if last.megabytes < 10 else 0}f}"
