@@ -1,7 +1,7 @@
 """What each table will hold once an import is laid over what the conference already has.
 
-A file replaces what it carries and nothing else: not other tables, columns or roles, and not
-the rows of a withdrawn paper, which platforms leave out of their later exports.
+A file replaces what it carries and nothing else: not other tables, columns or roles, not other
+people's conflicts, and not the rows of a withdrawn paper, which later exports leave out.
 """
 
 from collections.abc import Callable, Collection, Mapping
@@ -114,6 +114,12 @@ class Combination:
         keep = [paper in staying for paper in old["paper_id"]]
         if new.name == "assignments":
             keep = self._assignments_kept(new, old)
+        elif new.name == "conflicts":  # Or one group's list would unhide another group's papers.
+            named = set(new["person_id"])
+            keep = [
+                paper in staying or (person not in named and paper not in self.removed)
+                for paper, person in old.rows("paper_id", "person_id")
+            ]
         lost = zip(old["paper_id"], keep, strict=True)
         self.omitted |= absent.intersection(paper for paper, is_kept in lost if not is_kept)
         return _joined(new, old.where(keep))

@@ -141,6 +141,16 @@ def test_a_file_leaves_the_columns_and_roles_that_it_does_not_carry(organizer, c
     ]
 
 
+def test_a_list_of_conflicts_replaces_only_those_of_the_people_in_it(organizer, conference):
+    header = "paper_id,person_id\n"
+    apply(organizer, **PAPERS, conflicts=f"{header}p1,ana\np3,ana\np1,sol\np2,sol\n")
+
+    apply(organizer, **WITHOUT_P3, conflicts=f"{header}p2,sol\np2,pia\n")
+
+    conflicts = held(conference, "conflicts", "paper_id", "person_id")
+    assert conflicts == [("p1", "ana"), ("p2", "pia"), ("p2", "sol")]
+
+
 def test_chairs_get_their_roles_but_a_revoked_role_stays_revoked(organizer, conference):
     chairs = f"{ASSIGNMENTS}p1,Ana@example.org,ac\np1,rhea@example.org,reviewer\np2,~Sol1,sac\n"
     record = apply(organizer, **PAPERS, assignments=chairs)
@@ -161,7 +171,7 @@ def test_chairs_get_their_roles_but_a_revoked_role_stays_revoked(organizer, conf
         {"assignments": f"{ASSIGNMENTS}p1,me@example.org,sac\n"},
         {"assignments": f"{ASSIGNMENTS}p1,me@home.example,ac\n"},
         {"authorships": PAPERS["authorships"].replace("ben@", "me@")},
-        {"conflicts": "paper_id,person_id\np1,ana@example.org\n"},
+        {"conflicts": "paper_id,person_id\np2,me@example.org\n"},
     ],
 )
 def test_after_the_opening_only_someone_else_can_widen_what_i_see(organizer, conference, files):
