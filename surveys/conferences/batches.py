@@ -56,6 +56,10 @@ def review_slot(phase: str) -> str:
     return f"reviews.{phase}"
 
 
+BEFORE_REBUTTAL, AFTER_REBUTTAL = map(review_slot, Phase.values)
+TYPED_ASSIGNMENTS = "assignments.typed"  # Those made by hand, which imports leave alone.
+
+
 def model_of(slot: str) -> type[Record]:
     return MODELS[slot.split(".")[0]]
 

@@ -4,19 +4,17 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from surveys.conferences.batches import switch_batches, write_batches
+from surveys.conferences.batches import TYPED_ASSIGNMENTS, switch_batches, write_batches
 from surveys.conferences.models import Assignment, Conference, Role, Submission
 from surveys.conferences.paper_lists import find_papers
 from surveys.conferences.people import as_person, require_address
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.roles import grant_roles
 from surveys.errors import OpenRankError
-from surveys.imports.combining import TYPED_ASSIGNMENTS
 from surveys.imports.pruning import queue_pruning
 from surveys.imports.rules import CHAIR_ROLES
-from surveys.imports.staging import counted
 from surveys.tables import Table
-from surveys.tables.problems import quoted
+from surveys.tables.problems import counted, quoted
 
 MAX_TYPED = 10_000  # They are rewritten in one transaction. More belong in a file.
 COLUMNS = ("paper_id", "person_id", "role")

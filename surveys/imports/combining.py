@@ -7,13 +7,18 @@ people's conflicts, and not the rows of a withdrawn paper, which later exports l
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
-from surveys.conferences.batches import canonical_fields, model_of, review_slot, stored_table
-from surveys.conferences.models import Phase, Submission
+from surveys.conferences.batches import (
+    AFTER_REBUTTAL,
+    BEFORE_REBUTTAL,
+    TYPED_ASSIGNMENTS,
+    canonical_fields,
+    model_of,
+    stored_table,
+)
+from surveys.conferences.models import Submission
 from surveys.tables import Table
 
 SUBMITTED, WITHDRAWN = Submission.Status.SUBMITTED.value, Submission.Status.WITHDRAWN.value
-BEFORE_REBUTTAL, AFTER_REBUTTAL = map(review_slot, Phase.values)
-TYPED_ASSIGNMENTS = "assignments.typed"
 
 # What a column that the file lacks is looked up by.
 CARRIED_BY = {

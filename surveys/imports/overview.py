@@ -2,15 +2,14 @@
 
 from django.db.models import QuerySet
 
-from surveys.conferences.batches import review_slot
-from surveys.conferences.models import Batch, Conference, Phase, Role, Stage
+from surveys.conferences.batches import AFTER_REBUTTAL, BEFORE_REBUTTAL
+from surveys.conferences.models import Batch, Conference, Role, Stage
 from surveys.conferences.policy import Access, Action
-from surveys.imports.combining import BEFORE_REBUTTAL
 from surveys.imports.comparison import COUNTS_IN_WORDS, label_of
 from surveys.imports.models import Import
 from surveys.imports.rules import scores_are_frozen
 
-ALWAYS_SHOWN = ("submissions", "authors", *map(review_slot, Phase.values), "decisions")
+ALWAYS_SHOWN = ("submissions", "authors", BEFORE_REBUTTAL, AFTER_REBUTTAL, "decisions")
 SHOWN_IF_PRESENT = ("recommendations", "assignments", "conflicts", "reviewer_rankings")
 
 

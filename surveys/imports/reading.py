@@ -11,13 +11,14 @@ from surveys.conferences.models import Phase, Submission
 from surveys.errors import OpenRankError
 from surveys.imports.models import Import, lane_of
 from surveys.imports.pruning import queue_pruning
-from surveys.imports.staging import counted, stage
+from surveys.imports.staging import stage
 from surveys.jobs.files import store_file
 from surveys.jobs.models import Job
 from surveys.jobs.queue import enqueue
 from surveys.jobs.work import Work
 from surveys.tables import InputError, Tables
 from surveys.tables.checks import resolve_references
+from surveys.tables.problems import counted
 from surveys.tables.reading import Question, SourceFile, read_files
 
 PROBLEMS_SHOWN = 200

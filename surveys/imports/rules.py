@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from surveys.conferences.batches import pointers_after
+from surveys.conferences.batches import BEFORE_REBUTTAL, TYPED_ASSIGNMENTS, pointers_after
 from surveys.conferences.models import Assignment, Authorship, Conference, Conflict, Role
 from surveys.conferences.policy import Access, Action, Denied
 from surveys.errors import OpenRankError
-from surveys.imports.combining import BEFORE_REBUTTAL, TYPED_ASSIGNMENTS
 from surveys.imports.comparison import label_of
 from surveys.imports.models import Import
 

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 
 from surveys.conferences.authors import people_of
-from surveys.conferences.batches import write_batches
+from surveys.conferences.batches import BEFORE_REBUTTAL, write_batches
 from surveys.conferences.models import Conference, Stage
 from surveys.conferences.people import merges_of
 from surveys.errors import OpenRankError
-from surveys.imports.combining import BEFORE_REBUTTAL, Combination
+from surveys.imports.combining import Combination
 from surveys.imports.comparison import Change, compare
 from surveys.imports.models import Import
 from surveys.imports.rules import (
@@ -18,6 +18,7 @@ from surveys.imports.rules import (
 )
 from surveys.jobs.work import Work
 from surveys.tables import Table
+from surveys.tables.problems import counted
 
 
 def stage(work: Work, record: Import, incoming: dict[str, Table]) -> None:
@@ -52,10 +53,6 @@ def stage(work: Work, record: Import, incoming: dict[str, Table]) -> None:
 
 def last_applied(conference: Conference) -> Import | None:
     return conference.imports.filter(state=Import.State.APPLIED).order_by("applied_at").last()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _leave_frozen_scores(conference: Conference, incoming: dict[str, Table]) -> str:

@@ -51,3 +51,7 @@ def quoted(value: object) -> str:
     text = " ".join(str(value)[:200].split())
     text = "".join(character if character.isprintable() else "?" for character in text)
     return f'"{text}"' if len(text) <= 70 else f'"{text[:67]}..."'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

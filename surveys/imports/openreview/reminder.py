@@ -1,7 +1,7 @@
 """A revised review overwrites its first score on OpenReview, so the time of the fetch matters."""
 
+from surveys.conferences.batches import BEFORE_REBUTTAL
 from surveys.conferences.models import Conference
-from surveys.imports.combining import BEFORE_REBUTTAL
 
 
 def rebuttal_reminder(conference: Conference) -> str:

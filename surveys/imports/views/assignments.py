@@ -10,13 +10,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from surveys.conferences.admin import RecordList
+from surveys.conferences.batches import TYPED_ASSIGNMENTS
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.models import Assignment, Role
 from surveys.conferences.policy import Access, Action
 from surveys.imports.assignments import assign_chair, unassign_chair
-from surveys.imports.combining import TYPED_ASSIGNMENTS
 from surveys.imports.forms import AssignmentForm
-from surveys.imports.staging import counted
+from surveys.tables.problems import counted
 
 
 class Assignments(RecordList):
