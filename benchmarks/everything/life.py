@@ -120,6 +120,9 @@ def _try_out(case: Case, title: str) -> Costs:
                 costs[key] = cost_repeated(case, partial(prepared, route))
             except Refused as refusal:  # Without rankings, say, there is no plan to draft.
                 costs[key] = str(refusal)
+    if step.is_bulk and connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")  # Later rows must not wade through what was rolled back.
     if case.lists_routes and step.page.startswith("GET"):
         costs[OFFERED, step.page.removeprefix("GET ")] = methods_of(case, step)
     return costs
