@@ -39,4 +39,5 @@ def test_a_token_made_in_the_browser_works_in_the_reference_under_the_csp(site, 
     page.get_by_role("tab", name="Schema").first.click()
     page.set_viewport_size({"width": 375, "height": 700})
     page.emulate_media(color_scheme="dark")
-    assert Axe().run(page).violations_count == 0  # Last, since axe itself offends the CSP here.
+    findings = Axe().run(page)  # Last, since axe itself offends the CSP here.
+    assert findings.violations_count == 0, findings.generate_report()

@@ -1,7 +1,7 @@
 """The authors, those who may be one person, and merging them."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
@@ -29,7 +29,7 @@ class Authors(RecordList):
     empty = "There are no authors yet. Import them with the submissions."
     change_list_template = "imports/authors.html"
     list_display = ("name", "address", "papers", "change")
-    ordering = ("person", "search_text")  # As the index has them.
+    ordering: ClassVar[Any] = ("person", "search_text")  # As the index has them.
     search_fields = ("search_text__contains",)
 
     def rows(self) -> QuerySet[Any]:
