@@ -5,6 +5,7 @@ import os
 
 import click
 
+from openrank.collector import collect_garbage_rarely
 from surveys.errors import OpenRankError
 
 COMMANDS = {
@@ -34,6 +35,7 @@ class LazyCommands(click.Group):
             return None
         # Our vectors are too short to share out, and idle BLAS threads spin on the other cores.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        collect_garbage_rarely()
         module = importlib.import_module(f"openrank.commands.{cmd_name.replace('-', '_')}")
         return module.command
 

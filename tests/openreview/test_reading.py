@@ -1,4 +1,3 @@
-import gc
 import json
 
 import pytest
@@ -259,7 +258,6 @@ def test_saved_replies_that_are_incomplete_are_refused(names, message):
     assert recognizes(files(*names))
     with pytest.raises(OpenRankError, match=message):
         read_saved(files(*names), {})
-    assert gc.isenabled()
 
 
 def test_a_fetchs_file_that_is_cut_anywhere_is_refused(service):

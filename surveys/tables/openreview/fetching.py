@@ -160,7 +160,8 @@ class Fetch:
         for key, wanted in (("ids", ids), ("confirmedEmails", addresses)):
             for start in range(0, len(wanted), PAGE):
                 search = partial(self._profiles, {key: wanted[start : start + PAGE]})
-                self._people.add_profiles(self._step(0.6, "Fetching profiles", search)["profiles"])
+                message = f"Fetching profiles: {start:,} of {len(wanted):,}"
+                self._people.add_profiles(self._step(0.6, message, search)["profiles"])
 
     def _fetch_conflicts_of(self, program_chairs: list[str]) -> None:
         """Ask for one chair at a time: all reviewers' conflicts can be millions of edges."""

@@ -1,9 +1,7 @@
 """From what was saved of a venue to the canonical tables."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from urllib.parse import quote
 
@@ -31,17 +29,6 @@ COLUMNS = {
 Row = tuple[object, ...]
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """A venue is a million objects with no cycle, which the collector would search many times."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_cycle_collection()
 def read_saved(files: Sequence[SourceFile], answers: Mapping[str, str]) -> Reading:
     interview = Interview(answers)
     saved = load(files, interview)
