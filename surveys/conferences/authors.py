@@ -29,6 +29,10 @@ def folded(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()[:FOLDED_CHARACTERS]
 
 
+def search_text(person: str, name: str) -> str:
+    return folded(f"{person} {name}")
+
+
 def name_key(name: str) -> str:
     """Reduce a name to what its spellings share: "Müller, Zoë K." and "zoe muller" agree."""
     words = _WORD.findall(folded(name))
@@ -64,5 +68,5 @@ def author_columns(
         "paper_count": [counts[person] for person in people],
         "name_key": keys,
         "has_namesake": [bearers[key] > 1 for key in keys],
-        "search_text": [folded(f"{person} {names[person]}") for person in people],
+        "search_text": [search_text(person, names[person]) for person in people],
     }

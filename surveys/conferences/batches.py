@@ -13,7 +13,7 @@ from typing import Any
 
 from django.db import models
 
-from surveys.conferences.authors import author_columns, people_of
+from surveys.conferences.authors import author_columns, people_of, search_text
 from surveys.conferences.bulk import delete_rows, insert_rows, read_columns
 from surveys.conferences.models import (
     Assignment,
@@ -126,7 +126,7 @@ def stored_table(pointers: Mapping[str, int], slot: str) -> Table | None:
 
 
 def canonical_fields(model: type[Record]) -> list[models.Field]:
-    own = ("id", "batch", "person", "imported_as")
+    own = ("id", "batch", "person", "imported_as", "search_text")
     return [field for field in model._meta.fields if field.name not in own]
 
 
@@ -156,4 +156,9 @@ def _columns(conference: Conference, table: Table) -> dict[str, list[Any]]:
             columns[field.name] = [empty if cell is None else cell for cell in cells]
         elif table.has(field.name):
             columns[field.name] = cells
+    if table.name == Assignment.table:
+        seats = zip(columns["role"], columns["imported_as"], columns["name"], strict=True)
+        columns["search_text"] = [
+            "" if role == "reviewer" else search_text(person, name) for role, person, name in seats
+        ]
     return columns

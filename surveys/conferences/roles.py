@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import parse_qs
 
 from django.db import transaction
+from django.db.models import F
 
 from surveys.conferences.models import AuditEntry, Authorship, Declaration, Grant, Role
 from surveys.conferences.people import as_person
@@ -59,8 +60,8 @@ def declare_identities(access: Access, identities: Iterable[str]) -> None:
     access.require(Action.VISIT)
     typed = {as_person(_id_in(name)) for name in identities}
     # An author whom the platform lists under several addresses is known by only one of them.
-    others = Authorship.objects.current(access.conference).exclude(imported_as=access.address)
-    matches = others.filter(email__in={access.address, *typed})
+    others = Authorship.objects.current(access.conference).exclude(email=F("imported_as"))
+    matches = others.filter(email__in={access.address, *typed}).exclude(imported_as=access.address)
     linked = typed.union(*matches.values_list("imported_as"), access.declared_identities or ())
     if len(linked) > MAX_IDENTITIES:
         raise OpenRankError(f"One person can link at most {MAX_IDENTITIES} addresses and ids.")

@@ -68,35 +68,35 @@ class MailStatus:
 
 def listed_messages(access: Access) -> QuerySet[Message]:
     """Return the messages that this organizer may know of."""
-    listed, hidden = _listed_and_hidden(access)
-    return listed.exclude(pk__in=hidden.values("pk"))
+    return _listed(access).exclude(pk__in=_hidden(access).values("pk"))
 
 
-def _listed_and_hidden(access: Access) -> tuple[QuerySet[Message], QuerySet[Message]]:
+def _listed(access: Access) -> QuerySet[Message]:
+    access.require(Action.ORGANIZE)
+    return Message.objects.filter(conference=access.conference, listed=True)
+
+
+def _hidden(access: Access) -> QuerySet[Message]:
     """A reminder's fate says whether someone had responded, so co-authors' reminders are hidden.
 
     All are, until the organizer has declared who they are.
     """
-    access.require(Action.ORGANIZE)
-    listed = Message.objects.filter(conference=access.conference, listed=True)
+    mailings = Mailing.objects.filter(round__conference=access.conference, kind=Kind.REMINDER)
+    reminders = Message.objects.filter(mailing__in=mailings)
     if access.declared_identities is None:
-        return listed, listed.filter(kind=Kind.REMINDER)
-    near = Message.objects.filter(address__in=as_subquery(access.circle), kind=Kind.REMINDER)
-    return listed, listed.filter(pk__in=near.values("pk"))
+        return reminders.filter(conference=access.conference)
+    return reminders.filter(address__in=as_subquery(access.circle))
 
 
 def _count_unfinished(access: Access) -> Counter[tuple[int | None, str]]:
     """By mailing and state. Taking the hidden off the total is quicker than sifting them out."""
-    listed, hidden = (
-        messages.filter(state__in=[*Message.UNSENT, State.FAILED])
-        .values_list("state", "mailing")
-        .annotate(count=Count("*") * sign)
-        for messages, sign in zip(_listed_and_hidden(access), (1, -1), strict=True)
-    )
+    unfinished = _listed(access).filter(state__in=[*Message.UNSENT, State.FAILED])
+    total = unfinished.values_list("state", "mailing").annotate(count=Count("*"))
+    hidden = _hidden(access).values_list("state", "mailing").annotate(count=-Count("*"))
     counts: Counter[tuple[int | None, str]] = Counter()
-    for state, mailing, count in listed.union(hidden, all=True):  # One query sees one moment.
+    for state, mailing, count in total.union(hidden, all=True):  # One query sees one moment.
         counts[mailing, state] += count
-    return counts
+    return +counts  # Without the states of which only the hidden were counted.
 
 
 def problems(access: Access) -> QuerySet[Message]:

@@ -1,12 +1,13 @@
 """Drawing the authors of a randomized conference into the research and the advisory arm."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from surveys.conferences.bulk import ROWS_PER_TRANSACTION, insert_rows
-from surveys.conferences.models import Conference
+from surveys.conferences.models import Author, Conference
 from surveys.jobs.turns import taking_turns
 from surveys.rounds.models import Arm, Draw, Response, Round
 from surveys.rounds.participants import Participant, eligible_authors
@@ -19,7 +20,7 @@ def draws_of(conference: Conference) -> QuerySet[Draw]:
     return Draw.objects.filter(conference=conference)
 
 
-def draw_arms(round_: Round) -> None:
+def draw_arms(round_: Round, among: Collection[str] | None = None) -> None:
     """Draw those who have no arm yet. With the conference locked, that is sure to be all of them.
 
     Otherwise it writes in short transactions, and stops if someone else is drawing too. It writes
@@ -28,8 +29,9 @@ def draw_arms(round_: Round) -> None:
     if not round_.is_randomized:
         return
     conference, drawn = round_.conference, draws_of(round_.conference)
+    authors = eligible_authors(round_)
     before = drawn.count()
-    rows = _deal(round_)
+    rows = _deal(conference, authors if among is None else authors.filter(person__in=among))
     for done in taking_turns(range(0, len(rows), ROWS_PER_TRANSACTION)):
         some = sorted(rows[done : done + ROWS_PER_TRANSACTION])
         with transaction.atomic():
@@ -55,19 +57,16 @@ def arm_of(participant: Participant, response: Response | None) -> str:
     return row[0] if row else round_.common_arm
 
 
-def _deal(round_: Round) -> list[tuple[int, str, int, str]]:
+def _deal(conference: Conference, authors: QuerySet[Author]) -> list[tuple[int, str, int, str]]:
     """Line each stratum up by the seed and deal in turn: its arms differ by one author at most."""
-    conference, drawn = round_.conference, draws_of(round_.conference)
-    waiting = eligible_authors(round_).exclude(Exists(drawn.filter(address=OuterRef("person"))))
+    drawn = draws_of(conference)
+    waiting = authors.exclude(Exists(drawn.filter(address=OuterRef("person"))))
     strata = defaultdict(list)
     for address, paper_count in waiting.values_list("person", "paper_count"):
         strata[min(paper_count, TOP_STRATUM)].append(address)
-    if not strata:
-        return []
-    dealt = Counter(dict(drawn.values_list("stratum").annotate(Count("pk"))))
     arms, rows = Arm.values, []
     for stratum, addresses in strata.items():
-        start = conference.lottery(f"stratum {stratum}") + dealt[stratum]
+        start = conference.lottery(f"stratum {stratum}") + drawn.filter(stratum=stratum).count()
         addresses.sort(key=lambda address: conference.lottery(f"arm {address}"))
         rows += [
             (conference.pk, address, stratum, arms[turn % 2])

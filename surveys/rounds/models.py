@@ -147,6 +147,7 @@ class Draw(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conference", "address"], name="one_draw")]
+        indexes = [models.Index(fields=["conference", "stratum"], name="draw_stratum")]
 
 
 class PaperReport(models.Model):

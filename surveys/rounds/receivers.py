@@ -31,12 +31,20 @@ def keep_the_round_before_reviews(conference: Conference, fields: set[str], **_:
         require_deadline_before_release(conference)
 
 
-@receiver([tables_changed, people_merged])
-def follow_the_authors(conference: Conference, slots: set[str] | None = None, **_: Any) -> None:
-    if slots is not None and "authors" not in slots:
-        return
+@receiver(tables_changed)
+def follow_an_import(conference: Conference, slots: set[str], **_: Any) -> None:
+    if "authors" in slots:
+        _follow_authors(conference)
+
+
+@receiver(people_merged)
+def follow_a_merge(conference: Conference, alias: str, person: str, **_: Any) -> None:
+    _follow_authors(conference, among=[alias, person])
+
+
+def _follow_authors(conference: Conference, among: list[str] | None = None) -> None:
     for round_ in conference.rounds.filter(opened_at__isnull=False, closed_at=None):
-        draw_arms(round_)
+        draw_arms(round_, among)
         take_back_moves(round_)
 
 

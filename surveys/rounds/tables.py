@@ -23,6 +23,7 @@ def committee_rankings(conference: Conference) -> Table:
     data does not remove one, or leaving would be a way to move scores.
     """
     responses = _counted(conference).filter(round__number=Round.FIRST, arm=Arm.ADVISORY)
+    responses = responses.exclude(tiers=[])  # Most authors have one paper, and so no ranking.
     if not conference.advises_committee:
         responses = responses.none()
     return _rankings(_in_lottery_order(conference, responses, "tiers"))

@@ -156,6 +156,11 @@ class Migration(migrations.Migration):
                     models.Index(fields=["batch", "paper_id"], name="authorship_paper"),
                     models.Index(fields=["batch", "person"], name="authorship_person"),
                     models.Index(fields=["batch", "author_id"], name="authorship_author_id"),
+                    models.Index(
+                        condition=models.Q(("email", models.F("imported_as")), _negated=True),
+                        fields=["batch", "email"],
+                        name="authorship_other_email",
+                    ),
                 ],
             },
         ),
@@ -196,7 +201,7 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(
                         condition=models.Q(("is_reachable", False)),
-                        fields=["batch", "person"],
+                        fields=["batch", "person", "search_text"],
                         name="author_unreachable",
                     ),
                 ],
@@ -218,6 +223,7 @@ class Migration(migrations.Migration):
                 ("imported_as", models.TextField()),
                 ("person_id", models.TextField()),
                 ("role", models.TextField()),
+                ("search_text", models.TextField(default="")),
                 (
                     "batch",
                     models.ForeignKey(
@@ -234,7 +240,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["batch", "person"], name="assignment_person"),
                     models.Index(
                         condition=models.Q(("role", "reviewer"), _negated=True),
-                        fields=["batch", "imported_as", "paper_id", "role"],
+                        fields=["batch", "search_text", "paper_id", "role"],
                         name="assignment_of_chair",
                     ),
                     models.Index(

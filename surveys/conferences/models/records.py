@@ -109,6 +109,11 @@ class Authorship(PersonRecord):
             models.Index(fields=["batch", "paper_id"], name="authorship_paper"),
             models.Index(fields=["batch", "person"], name="authorship_person"),
             models.Index(fields=["batch", "author_id"], name="authorship_author_id"),
+            models.Index(
+                fields=["batch", "email"],
+                name="authorship_other_email",
+                condition=~models.Q(email=models.F("imported_as")),
+            ),
         ]
 
 
@@ -134,7 +139,7 @@ class Author(Record):
                 condition=models.Q(has_namesake=True),
             ),
             models.Index(
-                fields=["batch", "person"],
+                fields=["batch", "person", "search_text"],
                 name="author_unreachable",
                 condition=models.Q(is_reachable=False),
             ),
@@ -173,12 +178,13 @@ class Assignment(PersonRecord):
     table = "assignments"
     person_id = models.TextField()
     role = models.TextField()
+    search_text = models.TextField(default="")  # For chairs, as `Author` has it.
 
     class Meta:
         indexes = [
             models.Index(fields=["batch", "person"], name="assignment_person"),
             models.Index(
-                fields=["batch", "imported_as", "paper_id", "role"],
+                fields=["batch", "search_text", "paper_id", "role"],
                 name="assignment_of_chair",
                 condition=~models.Q(role="reviewer"),
             ),

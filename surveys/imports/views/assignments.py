@@ -9,29 +9,27 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 
-from surveys.conferences.admin import RecordList
 from surveys.conferences.batches import TYPED_ASSIGNMENTS
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.models import Assignment, Role
 from surveys.conferences.policy import Access, Action
 from surveys.imports.assignments import assign_chair, unassign_chair
 from surveys.imports.forms import AssignmentForm
+from surveys.imports.views.people import PeopleList
 from surveys.tables.problems import counted
 
 
-class Assignments(RecordList):
+class Assignments(PeopleList):
     record = Assignment
-    action = Action.ORGANIZE
     heading = "Chairs' papers"
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
     list_display = ("chair", "role_in_words", "paper_id", "change")
-    ordering = ("batch_id", "imported_as", "paper_id", "role")  # As the index has them.
-    search_fields = ("=paper_id", "imported_as", "name")
+    ordering = ("batch_id", "search_text", "paper_id", "role")  # As the index has them.
+    search_fields = ("=paper_id", "search_text__contains")
 
     def rows(self) -> QuerySet[Any]:
-        chairs = Assignment.objects.current(self.access.conference).exclude(role="reviewer")
-        return chairs.only("batch", "imported_as", "paper_id", "role")
+        return Assignment.objects.current(self.access.conference).exclude(role="reviewer")
 
     def chair(self, row: Assignment) -> str:
         return row.imported_as

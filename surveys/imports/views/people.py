@@ -22,9 +22,17 @@ NAMESAKES_OFFERED = 30
 TITLES_SHOWN = 3
 
 
-class Authors(RecordList):
-    record = Author
+class PeopleList(RecordList):
+    """For rows with a `search_text`, in which case and accents do not count."""
+
     action = Action.ORGANIZE
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, folded(search_term))
+
+
+class Authors(PeopleList):
+    record = Author
     heading = "Authors"
     empty = "There are no authors yet. Import them with the submissions."
     change_list_template = "imports/authors.html"
@@ -34,9 +42,6 @@ class Authors(RecordList):
 
     def rows(self) -> QuerySet[Any]:
         return Author.objects.current(self.access.conference)
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, folded(search_term))
 
     @admin.display(ordering="person", description="Address or id")
     def address(self, author: Author) -> str:

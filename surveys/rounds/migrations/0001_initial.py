@@ -191,6 +191,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["conference", "stratum"], name="draw_stratum")],
                 "constraints": [
                     models.UniqueConstraint(fields=("conference", "address"), name="one_draw")
                 ],
