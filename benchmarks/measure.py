@@ -61,7 +61,12 @@ def peak_megabytes(work: Callable[[], object]) -> float:
 def process_cost(*command: object, repeats: int = 1) -> ProcessCost:
     """Run a command, start-up included. Return its shortest time and peak resident memory."""
     launch = [sys.executable, "-c", LAUNCHER, *map(str, command)]
-    runs = [map(float, subprocess.check_output(launch).split()) for _ in range(repeats)]
+    runs = []
+    for _ in range(repeats):
+        result = subprocess.run(launch, capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise RuntimeError(result.stderr)
+        runs.append(map(float, result.stdout.split()))
     seconds, resident, cpu_seconds = zip(*runs, strict=True)
     return ProcessCost(min(seconds), resident_megabytes(max(resident)), min(cpu_seconds))
 

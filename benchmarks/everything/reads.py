@@ -73,6 +73,9 @@ def _variations(reply: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "last page", {"p": changes.paginator.num_pages}
     if changes.search_fields:
         yield "search, common", {"q": "a"}
+        if first := next(iter(changes.result_list), None):
+            searched = changes.search_fields[-1].removesuffix("__contains")
+            yield "search, like the first row", {"q": getattr(first, searched)}
         yield "search, no match", {"q": "nowhere"}
     for place, column in enumerate(changes.list_display):
         sortable = changes.sortable_by is None or column in changes.sortable_by

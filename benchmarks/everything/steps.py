@@ -239,6 +239,8 @@ REVIEW = {
         "POST api_rounds_reopen",
         DEADLINE,
         form=lambda c: {"step": f"Reopen the {c.participant.round.name}"},
+        is_bulk=True,  # Like an opening, it makes sure that every author has an arm.
+        inputs=["authorships"],
     ),
     **importing("reviews"),
     "score again": Step("POST scoring", given=[givens.outdated_scores]),
@@ -271,7 +273,12 @@ DECIDED = {
         "POST round_deadline", "POST api_rounds_open", DEADLINE, given=[givens.the_second_round]
     ),
     "check an award nominee": Step(
-        "POST awards", "POST api_awards_shortlist", givens.an_accepted_paper, stays=True
+        "POST awards",
+        "POST api_awards_shortlist",
+        givens.an_accepted_paper,
+        stays=True,
+        is_bulk=True,  # Any ranking may hold the paper, even that of a former author.
+        inputs=["rankings"],
     ),
     "remove a nominee": Step("POST remove_nominee", "POST api_awards_remove", givens.the_nominee),
     "export the report": export("report"),
