@@ -20,6 +20,7 @@ LAST = 1_000_000
 AT_EVERY_STAGE = ("conference", "author_home", "responses", "scoring", "imports")
 VARIATIONS: dict[str, dict[str, dict[str, Any]]] = {
     "oversight": {
+        "page 400": {"page": 400},
         "last page": {"page": LAST},
         "by raw score, last page": {"sort": "-raw", "page": LAST},
         "open flags": {"show": "flagged"},
@@ -67,14 +68,15 @@ def _kind(read: Call) -> str:
 
 
 def _variations(reply: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Whatever an admin list offers: search, each order, each filter and its last page."""
+    """Whatever an admin list offers: search, each order, each filter and its far pages."""
     if not (changes := (getattr(reply, "context_data", None) or {}).get("cl")):
         return
+    yield "middle page", {"p": (changes.paginator.num_pages + 1) // 2}
     yield "last page", {"p": changes.paginator.num_pages}
     if changes.search_fields:
         yield "search, common", {"q": "a"}
         if first := next(iter(changes.result_list), None):
-            searched = changes.search_fields[-1].removesuffix("__contains")
+            searched = changes.search_fields[-1]
             yield "search, like the first row", {"q": getattr(first, searched)}
         yield "search, no match", {"q": "nowhere"}
     for place, column in enumerate(changes.list_display):

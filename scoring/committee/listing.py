@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db import transaction
 from django.db.models import QuerySet
 
 from scoring.runs.models import PAPER_ORDER
 from surveys.conferences import audit
 from surveys.conferences.models import Conference, Submission
+from surveys.conferences.paging import TwoEndedPaginator
 from surveys.conferences.policy import Access, Action
 
 Row = TypeVar("Row")
@@ -46,7 +47,7 @@ class Listing(Generic[Row]):
 
 def page_of(rows: QuerySet[Any], number: int | str, count: int | None = None) -> Page:
     """Return that page or, where there is none such, the first or the last."""
-    paginator = Paginator(rows, PAGE_SIZE)
+    paginator = TwoEndedPaginator(rows, PAGE_SIZE)
     if count is not None:  # Saves counting again.
         paginator.count = count
     return paginator.get_page(number)

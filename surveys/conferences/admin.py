@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 
 from surveys.accounts.guards import View
 from surveys.conferences.guards import requires
+from surveys.conferences.paging import TwoEndedPaginator
 from surveys.conferences.policy import Access, Action
 
 FEW_MATCHES = 200
@@ -25,13 +26,13 @@ class PlainChangeList(ChangeList):
         return [*ordering, "pk"]
 
     def get_results(self, request: HttpRequest) -> None:
+        """Find the page's keys, which an index can do alone, and only then read their rows."""
         super().get_results(request)
-        if isinstance(self.paginator.object_list, list):  # Django would search once more.
-            self.result_list = self.paginator.get_page(self.page_num).object_list
-        elif self.page_num > 1 and self.queryset.query.annotations:
-            # Skip keys only: PostgreSQL would work out the annotations of every skipped row.
-            keys = list(self.result_list.values_list("pk", flat=True))
-            self.result_list = self.queryset.filter(pk__in=keys)
+        keys = list(self.result_list if self.multi_page else self.paginator.object_list)
+        # Given the list's conditions again, SQLite would go through all the rows that meet them.
+        source = self.queryset if self.queryset.query.annotations else self.model._base_manager
+        rows = source.in_bulk(keys)
+        self.result_list = [rows[key] for key in keys if key in rows]
 
 
 class RecordList(admin.ModelAdmin):
@@ -81,9 +82,10 @@ class RecordList(admin.ModelAdmin):
         self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any
     ) -> Paginator:
         """Find few matches in one pass, where counting and listing them would take one each."""
-        if request.GET.get(SEARCH_VAR) and len(first := list(queryset[:FEW_MATCHES])) < FEW_MATCHES:
+        keys = queryset.values_list("pk", flat=True)
+        if request.GET.get(SEARCH_VAR) and len(first := list(keys[:FEW_MATCHES])) < FEW_MATCHES:
             return Paginator(first, per_page)
-        return Paginator(queryset, per_page)
+        return TwoEndedPaginator(keys, per_page)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return PlainChangeList

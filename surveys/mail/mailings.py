@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from surveys.conferences.bulk import ROWS_PER_TRANSACTION, insert_rows
+from surveys.conferences.bulk import ROWS_PER_TRANSACTION, insert_rows, update_statistics
 from surveys.conferences.models import Author, Conference
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
@@ -125,6 +125,7 @@ def queue_mailing(work: Work, mailing_id: int) -> None:
             rows = ((address, *shared.values()) for address in chunk)
             insert_rows(Message, ["address", *shared], rows)
             Mailing.objects.filter(pk=mailing.pk).update(recipients=F("recipients") + len(chunk))
+    update_statistics(Message)
     with work.finishing():
         wake_delivery()
 

@@ -1,11 +1,13 @@
 import random
 
 import pytest
+from django.core.paginator import Paginator
 from django.urls import reverse
 
 from surveys.conferences import admin, bulk
 from surveys.conferences.bulk import as_subquery
 from surveys.conferences.models import Submission
+from surveys.conferences.paging import TwoEndedPaginator
 from tests.factories import load, staff_client, table
 
 pytestmark = pytest.mark.django_db
@@ -54,6 +56,32 @@ def test_authors_are_found_whatever_the_case_and_accents_or_the_length_of_a_name
 
     assert found("MÜLLER émile") == found("muller") == found("~emile1") == ["~Emile1"]
     assert found(endless[:3]) == found("@EXAMPLE") == ["a@example.org", "b@example.org"]
+
+
+def test_pages_read_from_either_end_are_the_usual_pages(listed):
+    ordered = Submission.objects.order_by("-title", "paper_id").values_list("paper_id", flat=True)
+
+    for size in (7, 40, 60, 119, 120):
+        pages = [list(page) for page in TwoEndedPaginator(ordered, size)]
+        assert pages == [list(page) for page in Paginator(ordered, size)]
+
+
+def test_chairs_papers_are_found_by_the_chair_or_by_the_very_id(organizer):
+    seats = [
+        ("Ab", "zoe@example.org", "Zoë Quill", "ac"),
+        ("Abc", "sol@example.org", "Sol Fenn", "sac"),
+        ("Ab", "rhea@example.org", "Rhea Quill", "reviewer"),
+    ]
+    columns = ("paper_id", "person_id", "name", "role")
+    rows = (dict(zip(columns, seat, strict=True)) for seat in seats)
+    load(organizer.conference, table("assignments", *rows))
+    client, url = staff_client(organizer), reverse("assignments", args=[organizer.conference.slug])
+
+    def found(words):
+        return [row.person for row in client.get(url, {"q": words}).context["cl"].result_list]
+
+    assert found("quill ZOE") == found("Ab") == found("Quill") == ["zoe@example.org"]
+    assert found("") == ["sol@example.org", "zoe@example.org"]
 
 
 def test_deleting_in_turns_takes_all_the_rows_asked_for_and_no_other(listed, monkeypatch):

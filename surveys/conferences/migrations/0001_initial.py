@@ -193,15 +193,17 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["batch", "person", "search_text"], name="author_person"),
+                    models.Index(
+                        fields=["batch", "person", "search_text", "id"], name="author_person"
+                    ),
                     models.Index(
                         condition=models.Q(("has_namesake", True)),
-                        fields=["batch", "name_key", "search_text", "has_namesake"],
+                        fields=["batch", "name_key", "search_text", "has_namesake", "id"],
                         name="author_namesake",
                     ),
                     models.Index(
                         condition=models.Q(("is_reachable", False)),
-                        fields=["batch", "person", "search_text"],
+                        fields=["batch", "person", "search_text", "id"],
                         name="author_unreachable",
                     ),
                 ],
@@ -240,7 +242,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["batch", "person"], name="assignment_person"),
                     models.Index(
                         condition=models.Q(("role", "reviewer"), _negated=True),
-                        fields=["batch", "search_text", "paper_id", "role"],
+                        fields=["batch", "search_text", "paper_id", "role", "id"],
                         name="assignment_of_chair",
                     ),
                     models.Index(

@@ -131,15 +131,15 @@ class Author(Record):
 
     class Meta:
         indexes = [
-            # With the text that the lists search, so that they need not read the table.
-            models.Index(fields=["batch", "person", "search_text"], name="author_person"),
+            # With all that the lists search and sort by, so that they need not read the table.
+            models.Index(fields=["batch", "person", "search_text", "id"], name="author_person"),
             models.Index(
-                fields=["batch", "name_key", "search_text", "has_namesake"],
+                fields=["batch", "name_key", "search_text", "has_namesake", "id"],
                 name="author_namesake",
                 condition=models.Q(has_namesake=True),
             ),
             models.Index(
-                fields=["batch", "person", "search_text"],
+                fields=["batch", "person", "search_text", "id"],
                 name="author_unreachable",
                 condition=models.Q(is_reachable=False),
             ),
@@ -184,7 +184,7 @@ class Assignment(PersonRecord):
         indexes = [
             models.Index(fields=["batch", "person"], name="assignment_person"),
             models.Index(
-                fields=["batch", "search_text", "paper_id", "role"],
+                fields=["batch", "search_text", "paper_id", "role", "id"],
                 name="assignment_of_chair",
                 condition=~models.Q(role="reviewer"),
             ),

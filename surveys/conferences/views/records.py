@@ -18,7 +18,7 @@ class Submissions(RecordList):
     list_display = ("paper_id", "number", "title", "track", "status")
     list_filter = ("status",)
     ordering = ("paper_id",)
-    search_fields = ("=paper_id", "=number", "title")
+    search_fields = ("paper_id__exact", "number__exact", "title")
 
     def rows(self) -> QuerySet[Any]:
         return Submission.objects.current(self.access.conference)

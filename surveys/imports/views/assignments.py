@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -26,10 +26,12 @@ class Assignments(PeopleList):
     change_list_template = "imports/assignments.html"
     list_display = ("chair", "role_in_words", "paper_id", "change")
     ordering = ("batch_id", "search_text", "paper_id", "role")  # As the index has them.
-    search_fields = ("=paper_id", "search_text__contains")
 
     def rows(self) -> QuerySet[Any]:
         return Assignment.objects.current(self.access.conference).exclude(role="reviewer")
+
+    def matching(self, typed: str) -> Q:
+        return Q(paper_id=typed) | super().matching(typed)
 
     def chair(self, row: Assignment) -> str:
         return row.imported_as

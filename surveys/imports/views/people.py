@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, ClassVar
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -26,9 +26,14 @@ class PeopleList(RecordList):
     """For rows with a `search_text`, in which case and accents do not count."""
 
     action = Action.ORGANIZE
+    search_fields = ("search_text",)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, folded(search_term))
+        typed = search_term.strip()
+        return queryset.filter(self.matching(typed)) if typed else queryset, False
+
+    def matching(self, typed: str) -> Q:
+        return Q(*(Q(search_text__contains=word) for word in folded(typed).split()))
 
 
 class Authors(PeopleList):
@@ -38,7 +43,6 @@ class Authors(PeopleList):
     change_list_template = "imports/authors.html"
     list_display = ("name", "address", "papers", "change")
     ordering: ClassVar[Any] = ("person", "search_text")  # As the index has them.
-    search_fields = ("search_text__contains",)
 
     def rows(self) -> QuerySet[Any]:
         return Author.objects.current(self.access.conference)
