@@ -25,6 +25,8 @@ class Export(models.Model):
     # The percentages that could be matched to public records.
     papers_matched = models.IntegerField(null=True)
     authors_matched = models.IntegerField(null=True)
+    # The requester could read an earlier export on other people. It passes to all later ones.
+    follows_a_change = models.BooleanField(default=False)
     needs_release = models.BooleanField(default=False)
     released_by = models.EmailField(blank=True)
     released_at = models.DateTimeField(null=True)

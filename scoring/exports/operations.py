@@ -54,13 +54,12 @@ def build_export(work: Work, export_id: int) -> None:
 
     export = Export.objects.get(pk=export_id)
     access = Access.of(export.requested_by, export.conference)
-    earlier = own_exports(access).filter(kind=export.kind, pk__lt=export.pk)
     exclusions = Exclusions.of(access)
     export.exclusions = exclusions.digest()
-    # The difference between two reports on nearly the same people would show the others' answers.
-    differs = earlier.filter(archive__isnull=False).exclude(exclusions=export.exclusions).exists()
-    export.needs_release = export.has_rows or differs
-    if differs and not export.has_rows:  # The earlier report stays, and goes on being compared.
+    export.follows_a_change = _follows_a_change(access, export)
+    export.needs_release = export.has_rows or export.follows_a_change
+    earlier = own_exports(access).filter(kind=export.kind, pk__lt=export.pk)
+    if export.follows_a_change and not export.has_rows:  # The report that they can read stays.
         earlier = earlier.filter(needs_release=True, released_at=None)
     built = build(work, export, access, exclusions)
     name = f"{export.conference.slug}-{export.kind}"
@@ -99,6 +98,15 @@ def export_file(access: Access, export: Export, *, report_only: bool = False) ->
         )
     access.audit("report read" if report_only else "export downloaded", _name(export))
     return file
+
+
+def _follows_a_change(access: Access, export: Export) -> bool:
+    """The difference between two exports on nearly the same people shows the others' answers."""
+    built = own_exports(access).filter(archive__isnull=False)
+    return any(
+        each.follows_a_change or (each.exclusions != export.exclusions and not each.awaits_release)
+        for each in built
+    )
 
 
 def _name(export: Export) -> str:

@@ -136,6 +136,20 @@ def test_a_report_after_a_reopened_round_needs_release_since_few_answers_may_be_
     assert built(analyst, "report").needs_release
 
 
+@pytest.mark.parametrize("rows_are_requested_again", [False, True])
+def test_a_report_that_could_be_compared_with_earlier_rows_needs_release(
+    small, rows_are_requested_again
+):
+    analyst, pc = make_staff(small, "analyst"), make_staff(small, "pc")
+    release_export(pc, built(analyst, "full"))
+
+    Response.objects.filter(address=DEE).update(left_research=True)
+    if rows_are_requested_again:
+        built(analyst, "full")
+
+    assert built(analyst, "report").needs_release
+
+
 def test_a_merge_after_the_close_leaves_one_person_with_their_ranking_and_their_papers(small):
     merge_people(make_staff(small, "organizer"), DEE, "new@example.org")
     analyst = make_staff(small, "analyst")

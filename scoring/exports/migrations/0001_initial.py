@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
                 ("exclusions", models.CharField(blank=True, max_length=64)),
                 ("papers_matched", models.IntegerField(null=True)),
                 ("authors_matched", models.IntegerField(null=True)),
+                ("follows_a_change", models.BooleanField(default=False)),
                 ("needs_release", models.BooleanField(default=False)),
                 ("released_by", models.EmailField(blank=True, max_length=254)),
                 ("released_at", models.DateTimeField(null=True)),
