@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
+from environ import Env
 from platformdirs import user_data_path
 
 from surveys.errors import OpenRankError
@@ -63,7 +64,13 @@ def public_url() -> SplitResult:
 
 def database_url() -> str:
     schemes = ("postgres", "postgresql", "sqlite")
-    return _service_url("DATABASE_URL", schemes, "postgres://user:password@host:5432/openrank")
+    text = _service_url("DATABASE_URL", schemes, "postgres://user:password@host:5432/openrank")
+    if text.startswith("sqlite:") and not text.startswith("sqlite:////"):
+        raise OpenRankError(
+            "DATABASE_URL must give SQLite's file in full, as in sqlite:////srv/openrank.sqlite3. "
+            "Unset it to use the file in the data folder."
+        )
+    return text
 
 
 def redis_url() -> str:
@@ -74,7 +81,9 @@ def email_url() -> str:
     # Django's console and file backends would put personal links in a log.
     text = _service_url("EMAIL_URL", MAIL_PORTS, MAIL_EXAMPLE)
     url = urlsplit(text)
-    if url.scheme == "smtp" and url.password and url.hostname not in LOOPBACK_HOSTS:
+    given = Env.email_url_config(text) if text else {}
+    is_encrypted = given.get("EMAIL_USE_TLS") or given.get("EMAIL_USE_SSL")
+    if url.password and not is_encrypted and url.hostname not in LOOPBACK_HOSTS:
         raise OpenRankError(
             "EMAIL_URL would send its password, and every personal link, unencrypted. Start it "
             "with smtp+tls (usually port 587) or smtp+ssl (port 465)."

@@ -21,6 +21,7 @@ MISTAKES = [
     (environment.database_url, "DATABASE_URL", "mysql://u:hunter2@localhost/db"),
     (environment.database_url, "DATABASE_URL", "postgres://u:hunter2/x@localhost/db"),
     (environment.database_url, "DATABASE_URL", "postgres://u:hunter2@localhost:port/db"),
+    (environment.database_url, "DATABASE_URL", "sqlite:///relative.db"),
     (environment.redis_url, "REDIS_URL", "localhost:6379"),
     (environment.email_url, "EMAIL_URL", "consolemail://"),
     (environment.email_url, "EMAIL_URL", "smtp://u:hunter2#x@localhost"),
@@ -38,6 +39,12 @@ def settings_with(monkeypatch, **variables):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     return runpy.run_path(CHECKOUT / "openrank/settings.py")
+
+
+def test_a_mail_password_may_be_encrypted_by_djangos_own_option(monkeypatch):
+    url = "smtp://u:hunter2@mail.example.org:587/?EMAIL_USE_TLS=True"
+
+    assert settings_with(monkeypatch, EMAIL_URL=url)["EMAIL_USE_TLS"]
 
 
 def test_a_secret_key_is_taken_as_it_is_even_if_it_starts_with_a_dollar(monkeypatch):
