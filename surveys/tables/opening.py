@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,7 +22,7 @@ from surveys.tables.workbooks import read_workbook, read_xml_workbook
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _BINARY_XLS = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xls", ".xlsx", ".ods", ".xml"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xls", ".xlsx", ".ods", ".xml"}
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\[\]]')
 _UNPACK = "Unpack it yourself, and use only the tables in it."
 
@@ -70,7 +71,9 @@ def _refuse_bomb(file: SourceFile, archive: zipfile.ZipFile) -> None:
 def _members(name: str, archive: zipfile.ZipFile) -> Iterator[SourceFile]:
     for member in archive.infolist():
         path = PurePosixPath(member.filename)
-        if path.suffix.lower() not in _TABLE_SUFFIXES or path.name.startswith((".", "~$")):
+        is_fetch = fnmatch(path.name.lower(), "openreview*.jsonl")
+        is_table = is_fetch or path.suffix.lower() in _TABLE_SUFFIXES
+        if not is_table or path.name.startswith((".", "~$")):
             continue
         check_length(f"{name}/{path}", member.file_size)
         with archive.open(member) as stream:

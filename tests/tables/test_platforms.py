@@ -4,7 +4,7 @@ import pytest
 
 from surveys.tables.hotcrp_tags import emergency_tags_csv
 from surveys.tables.reading import read_files
-from tests.tables.helpers import read, refused, sample, scores, source
+from tests.tables.helpers import read, refused, sample, scores, source, workbook, zipped
 
 AUTHORS = "paper,title,first,last,email,affiliation,iscontact\n"
 
@@ -189,13 +189,44 @@ def test_addresses_beside_unexplained_numbers_are_not_assumed_to_be_authors():
     assert list(read(content, score="none").tables) == ["authorships"]
 
 
+CONFLICT_CELLS = {"A1": "Paper ID", "B1": "Email", "A2": 4, "B2": "ana@example.org"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("authors (conflicted copy).csv", "Paper ID,Email\n4,ana@example.org\n"),
+        ("Conflict Studies.csv", "ID,Author emails\n4,ana@example.org\n"),
+        ("authors and conflicts.xlsx", workbook(Authors=CONFLICT_CELLS)),
+    ],
+    ids=range(3),
+)
+def test_authors_are_not_taken_for_conflicts(name, content):
+    assert list(read(content, name).tables) == ["authorships"]
+
+
+def test_a_submissions_status_is_no_decision_however_it_is_spelled():
+    content = "paper_id,title,status,notes\n1,T,Submitted,late\n2,U,Desk rejected,\n"
+
+    assert list(read(content, "submissions.csv").tables) == ["submissions"]
+
+
+def test_a_stray_log_in_an_archive_is_passed_over():
+    archive = zipped({"submissions.csv": "paper_id,title\n1,T\n", "log.jsonl": "{}\n{}\n"})
+
+    assert list(read(archive, "export.zip").tables) == ["submissions"]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("Reviewer Conflicts.txt", "Paper ID\tReviewer Email\n4\tAna@example.org\n"),
         ("conflict.csv", "Paper ID,Email\n4,ana@example.org\n"),
+        ("conflicts.xlsx", workbook(Tabelle1=CONFLICT_CELLS)),
+        ("everything.xlsx", workbook(Conflicts=CONFLICT_CELLS)),
         ("pc.csv", "paper,title,first,last,email,conflicttype\n4,T,A,B,ana@example.org,Advisor\n"),
     ],
+    ids=range(5),
 )
 def test_conflicts_are_not_taken_for_authors_or_reviews(name, content):
     tables = read(content, name).tables

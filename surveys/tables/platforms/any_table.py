@@ -71,6 +71,8 @@ _KNOWN = (
     *_OTHER,
 )
 _META = re.compile(r"\bmeta(?:review|\b)")
+_CONFLICTS = re.compile("conflict(?!ed copy)")  # That is how file sync services mark a duplicate.
+_TELLING_TAB = re.compile("conflict|author|paper|submission")
 _LIST = re.compile(r"[;|\n,]")
 
 
@@ -95,16 +97,18 @@ def read(parts: Parts, harvest: Harvest) -> None:
         if paper := _paper_column(sheet) or _ask_for_paper_column(sheet, harvest):
             if person := _conflicted_column(sheet):
                 harvest.add(draft("conflicts", sheet, paper_id=paper, person_id=person))
+                harvest.notes.append(f"{sheet.file}: read as conflicts, because of its name.")
             else:
                 _read(sheet, paper, harvest)
 
 
 def _conflicted_column(sheet: Sheet) -> str | None:
     """Only its name tells a list of conflicts from one of authors."""
-    is_named_so = "conflict" in folded(sheet.tab or sheet.file)
-    if not is_named_so or usually_named("score", form_of(sheet, ())):
+    name = sheet.tab if _TELLING_TAB.search(folded(sheet.tab)) else sheet.file.rpartition("/")[2]
+    if not _CONFLICTS.search(folded(name)) or usually_named("score", form_of(sheet, ())):
         return None
-    return next((title for title in sheet.header if "mail" in title.lower()), None)
+    addresses = (title for title in sheet.header if "mail" in title.lower())
+    return next((title for title in addresses if not folded(title).startswith("author")), None)
 
 
 def _paper_column(sheet: Sheet) -> str | None:
@@ -155,7 +159,8 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
 def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
     """A "Status" holds decisions, unless it is a review's or the one of submissions.csv."""
     title = sheet.find(*_DECISION)
-    is_other = a_review_a_row or set(sheet.column("status")) <= {"", *STATUSES}
+    labels = set(map(folded, set(sheet.column("status"))))
+    is_other = a_review_a_row or labels <= {"", *map(folded, STATUSES)}
     return None if title and folded(title) == "status" and is_other else title
 
 
