@@ -41,6 +41,13 @@ def draw_arms(round_: Round, among: Collection[str] | None = None) -> None:
             insert_rows(Draw, ["conference_id", "address", "stratum", "arm"], some)
 
 
+def forget_uninvited(round_: Round) -> None:
+    """Before a first opening: one that was cut short may have drawn people whom this leaves out."""
+    if round_.is_randomized:
+        is_invited = Exists(eligible_authors(round_).filter(person=OuterRef("address")))
+        draws_of(round_.conference).exclude(is_invited).delete()
+
+
 def arm_of(participant: Participant, response: Response | None) -> str:
     """Return what this author is told."""
     round_ = participant.round

@@ -13,7 +13,7 @@ from surveys.conferences.models import Conference, Stage
 from surveys.conferences.policy import Access, Action
 from surveys.conferences.stages import move_to
 from surveys.errors import OpenRankError
-from surveys.rounds.arms import draw_arms, draws_of
+from surveys.rounds.arms import draw_arms, draws_of, forget_uninvited
 from surveys.rounds.models import ANYWHERE_ON_EARTH, Round
 from surveys.rounds.moves import settle_people, take_back_moves
 from surveys.rounds.participants import deadline_text, eligible_authors, moment_text
@@ -86,6 +86,7 @@ def open_round(
     draw_arms(prepared(get_round(access.conference, number)))
     with transaction.atomic():
         round_ = prepared(locked_round(access, number))
+        forget_uninvited(round_)
         round_.opened_at = timezone.now()
         _open(access, round_, event="round opened")
         if round_.is_randomized:

@@ -4,10 +4,12 @@ from datetime import timedelta
 import pytest
 
 from surveys.errors import OpenRankError
+from surveys.rounds.arms import draw_arms
 from surveys.rounds.editing import save_question
-from surveys.rounds.lifecycle import close_round, open_round
+from surveys.rounds.lifecycle import close_round, get_round, open_round
 from surveys.rounds.models import Draw, Response
 from surveys.rounds.own_data import leave_research
+from surveys.rounds.participants import eligible_authors
 from surveys.rounds.tables import committee_rankings, paper_columns, research_tables
 from tests.factories import (
     author_client,
@@ -87,6 +89,15 @@ def test_a_draw_cut_short_shows_nobody_an_arm_and_goes_on_to_the_same_result(uno
     assert drawn.get(f"/survey/{unopened.conference.slug}/1/").status_code == 404
 
     assert arms(open_round(unopened, 1, deadline=days(3))) == arms(randomized(30, seed="x")[0])
+
+
+def test_a_draw_cut_short_leaves_no_arm_to_those_whom_the_opening_leaves_out(unopened):
+    draw_arms(get_round(unopened.conference, 1))
+    everyone = Draw.objects.count()
+
+    round_ = open_round(unopened, 1, deadline=days(3), includes_single_paper_authors=False)
+
+    assert Draw.objects.count() == eligible_authors(round_).count() < everyone
 
 
 def test_two_openings_at_once_draw_each_author_once(unopened, monkeypatch):
