@@ -1,5 +1,6 @@
 """Rewriting the database's files, in which deleted rows stay readable until then."""
 
+import time
 from contextlib import closing
 
 from django.db import OperationalError, connection
@@ -10,10 +11,15 @@ from surveys.jobs.work import WaitUntil
 
 PATIENCE_MS = 2_000  # Authors of other conferences cannot save while a step waits.
 LOCK_NOT_AVAILABLE = "55P03"
-_LONG_READERS = """
+# For the sake of these, PostgreSQL would copy deleted rows into the new files: a writer in any
+# database, or a reader of ours, whose transaction began before the given one.
+_OLDER_TRANSACTIONS = """
     SELECT 1 FROM pg_stat_activity
-    WHERE datname = current_database() AND backend_type = 'client backend'
-        AND backend_xmin IS NOT NULL AND xact_start < now() - %s * interval '1 ms'
+    WHERE pid <> pg_backend_pid() AND backend_type IS DISTINCT FROM 'autovacuum worker'
+        AND greatest(
+            age(backend_xid),
+            CASE WHEN datname <> current_database() THEN NULL ELSE age(backend_xmin) END
+        ) > age(%s::xid)
 """
 
 
@@ -44,8 +50,12 @@ def _empty_sqlite_log() -> bool:
 
 def _wipe_postgresql() -> bool:
     with connection.cursor() as cursor:
-        if cursor.execute(_LONG_READERS, [PATIENCE_MS]).fetchone():
-            return False  # The rows that it can see would be copied into the new files.
+        now = cursor.execute("SELECT pg_current_xact_id()::xid").fetchone()
+        end = time.monotonic() + PATIENCE_MS / 1000
+        while cursor.execute(_OLDER_TRANSACTIONS, now).fetchone():
+            if time.monotonic() > end:
+                return False
+            time.sleep(0.05)
         cursor.execute(f"SET lock_timeout = {PATIENCE_MS}")
         try:
             for table in connection.introspection.django_table_names(only_existing=True):

@@ -96,6 +96,19 @@ def test_the_scheduler_warns_and_then_deletes_all_of_one_conference(mailing_serv
     assert server.call(inside.rankings, other) == kept
 
 
+def test_on_postgresql_the_deletion_waits_for_a_writer_in_another_database(running, postgres):
+    server = running("postgresql")
+    slug = new_conference(server, authors=5)
+
+    with psycopg.connect(postgres.url("postgres")) as other:
+        other.execute("CREATE TEMPORARY TABLE unrelated (x int)")
+        server.call(inside.set_deletion_date, slug, days=0)
+        eventually(lambda: server.call(inside.job, lane="deletion", message__startswith="Waiting"))
+    eventually(lambda: server.call(inside.audit_events, slug)["data deleted"])
+
+    assert files_holding(server, [f"{slug}-author".encode()]) == []
+
+
 def tables_holding(server, traces):
     def holds(cell):
         content = cell if isinstance(cell, bytes) else str(cell).encode()
