@@ -3,7 +3,7 @@ from django import forms
 from scoring.committee.follow_up import MAX_NOTE_LENGTH
 from scoring.committee.oversight import MAX_SEARCH_LENGTH, SHOW, SORTS, Query
 from scoring.runs.models import Span
-from surveys.conferences.forms import WordList
+from surveys.conferences.forms import PaperList
 
 
 class WorklistForm(forms.Form):
@@ -62,7 +62,7 @@ class PaperForm(forms.Form):
 
 
 class ShortlistForm(forms.Form):
-    papers = WordList(
+    papers = PaperList(
         max_length=10_000,
         label="Papers to check",
         help_text="Ids or numbers, on lines or with commas.",

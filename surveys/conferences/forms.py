@@ -25,21 +25,29 @@ class WordList(forms.CharField):
     widget = forms.Textarea(attrs={"rows": 3})
 
     def clean(self, value: Any) -> list[str]:
-        return re.findall(r"[^\s,;<>]+", super().clean(value))
+        return self.split(super().clean(value))
+
+    def split(self, text: str) -> list[str]:
+        return re.findall(r"[^\s,;<>]+", text)
 
 
-class AddressList(forms.CharField):
-    """Addresses as people paste them, also from a mail's header: `Lovelace, Ada <ada@x.org>`."""
+class PaperList(WordList):
+    def split(self, text: str) -> list[str]:
+        """An id may hold a space, so those are left to `find_papers`."""
+        return [name for part in re.split(r"[\n\t,;]", text) if (name := part.strip())]
 
-    widget = WordList.widget
 
-    def clean(self, value: Any) -> list[str]:
+class AddressList(WordList):
+    def split(self, text: str) -> list[str]:
+        """Also as copied from a mail's header: `Lovelace, Ada <ada@example.org>`."""
         addresses = []
-        for line in re.split("[\n;]", super().clean(value)):
-            words = re.findall(r"<[^<>]*>|[^\s,<>]+", line)
-            if "<" in line:
-                words = [word for word in words if "@" in word or "<" in word]
-            addresses += [word.strip("<>\"' ") for word in words]
+        for line in re.split(r"[\n;]", text):
+            *named, rest = line.split(">")
+            for entry in named:
+                before, _, address = entry.rpartition("<")
+                unnamed = super().split(before.rpartition(",")[0])
+                addresses += [*(word for word in unnamed if "@" in word), address.strip()]
+            addresses += super().split(rest)
         for address in addresses:
             try:
                 validate_email(address)

@@ -25,8 +25,9 @@ def find_papers(
     """
     if not names:
         raise OpenRankError("Name at least one paper, by its id or number.")
-    with_id = submissions.filter(paper_id__in=as_subquery(names)).only("paper_id", "number")
-    found = {paper.paper_id: paper.label for paper in with_id}
+    whole = _by_id(submissions, names)
+    names = [word for name in names for word in ([name] if name in whole else _words_in(name))]
+    found = _by_id(submissions, names)
     wanted = {name: _numbers_in(name) for name in names if name not in found}
     if len(found) + sum(len(numbers) or 1 for numbers in wanted.values()) > MAX_NAMED:
         raise OpenRankError(f"At most {MAX_NAMED:,} papers can be named at once.")
@@ -39,6 +40,15 @@ def find_papers(
             raise OpenRankError(f"Several papers have the number {number}. Give the id instead.")
         found[paper] = str(number)
     return found
+
+
+def _by_id(submissions: QuerySet[Submission], ids: Collection[str]) -> dict[str, str]:
+    papers = submissions.filter(paper_id__in=as_subquery(ids)).only("paper_id", "number")
+    return {paper.paper_id: paper.label for paper in papers}
+
+
+def _words_in(name: str) -> list[str]:
+    return " ".join(name.split()).replace(" - ", "-").split() or [name]
 
 
 def _numbers_in(name: str) -> range:

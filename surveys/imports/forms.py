@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from surveys.conferences.forms import WordList
+from surveys.conferences.forms import PaperList
 from surveys.conferences.models import Phase, Role
 from surveys.imports.operations import MAX_BYTES, MAX_FILES
 from surveys.imports.rules import CHAIR_ROLES
@@ -97,7 +97,7 @@ class AssignmentForm(forms.Form):
         widget=forms.RadioSelect,
         initial=CHAIR_ROLES[0],
     )
-    papers = WordList(
+    papers = PaperList(
         max_length=200_000,
         help_text="Ids, numbers or ranges such as 1-20, on lines or with commas.",
     )

@@ -6,7 +6,7 @@ from surveys.conferences.paper_lists import find_papers
 from surveys.errors import OpenRankError
 from tests.factories import load, table
 
-NUMBERS = {"a": 1, "b": 2, "d": 4, "2": 9, "5": None, "7-8": 20, "x": 30, "y": 30}
+NUMBERS = {"a": 1, "b": 2, "d": 4, "2": 9, "5": None, "7-8": 20, "x": 30, "y": 30, "a 4": 40}
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def test_papers_are_found_as_people_type_them(find):
     assert find("a", "1", "#1", "001") == {"a"}
     assert find("1-5") == find("#1\u2013#5") == {"a", "b", "d", "5"}
     assert (find("2"), find("#2"), find("7-8")) == ({"2"}, {"b"}, {"7-8"})
+    assert (find("a 4"), find("b  4"), find("1 - 2")) == ({"a 4"}, {"b", "d"}, {"a", "b"})
 
 
 @pytest.mark.django_db
@@ -43,6 +44,7 @@ def test_a_list_that_names_no_definite_papers_says_why(find, names, message):
     [
         "ada@example.org ben@example.org",
         "ada@example.org, Ben O'Neil <ben@example.org>",
+        '"ada@old.example" <ada@example.org>, Moss, Ben <ben@example.org>',
         '"Lovelace, Ada" <ada@example.org>;\r\n< ben@example.org >',
     ],
 )
@@ -55,6 +57,6 @@ def test_addresses_are_read_as_a_mail_program_copies_them(pasted):
 
 @pytest.mark.parametrize("pasted", ["ben.example.org", "Ben <ben.example.org>"])
 def test_a_mistyped_address_is_named_and_not_taken_for_a_name(pasted):
-    form = GrantForm({"addresses": f"Ada <ada@example.org>\n{pasted}", "role": "ac"})
+    form = GrantForm({"addresses": f"Ada <ada@example.org>, {pasted}", "role": "ac"})
 
     assert form.errors == {"addresses": ['"ben.example.org" is not an email address.']}
