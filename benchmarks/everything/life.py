@@ -149,6 +149,10 @@ def _do_for_good(case: Case, title: str) -> Costs:
 def _act(case: Case, title: str) -> Cost:
     cast, step = Cast(case), STEPS[title]
     if not step.work:
+        if not step.is_bulk:  # A new process's first request would time its start-up.
+            with rolled_back():
+                step(cast)
+            cast = Cast(case)
         return cost_once(case, step.call(cast, step.page))
     with watched(case) as cost:
         step.work(cast)
