@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
-from surveys.conferences.bulk import read_columns
+from surveys.conferences.bulk import ROWS_AT_ONCE
 from surveys.conferences.models import Authorship, Submission
 
 FOLDED_CHARACTERS = 300
@@ -52,21 +54,21 @@ def author_columns(
         authorships = authorships.filter(person__in=only)
         live = live.filter(paper_id__in=authorships.values("paper_id"))
     live_papers = set(live.values_list("paper_id", flat=True))
-    rows = read_columns(authorships.order_by("pk"), ("person", "paper_id", "name"))
-    names: dict[str, str] = {}
-    for person, name in zip(rows["person"], rows["name"], strict=True):
-        names[person] = names.get(person) or name
-    pairs = set(zip(rows["person"], rows["paper_id"], strict=True))
-    counts = Counter(person for person, paper in pairs if paper in live_papers)
-    people = sorted(names)
-    keys = [name_key(names[person]) for person in people]
+    rows = authorships.order_by("person", "pk").values_list("person", "paper_id", "name")
+    people, names, counts = [], [], []
+    for person, own in groupby(rows.iterator(ROWS_AT_ONCE), key=itemgetter(0)):
+        _, papers, spellings = zip(*own, strict=True)
+        people.append(person)
+        names.append(next(filter(None, spellings), ""))
+        counts.append(len(live_papers.intersection(papers)))
+    keys = list(map(name_key, names))
     bearers = Counter(filter(None, keys))
     return {
         "person": people,
-        "name": [names[person] for person in people],
+        "name": names,
         "is_reachable": ["@" in person for person in people],
-        "paper_count": [counts[person] for person in people],
+        "paper_count": counts,
         "name_key": keys,
         "has_namesake": [bearers[key] > 1 for key in keys],
-        "search_text": [search_text(person, names[person]) for person in people],
+        "search_text": list(map(search_text, people, names)),
     }

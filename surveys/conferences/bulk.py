@@ -1,16 +1,19 @@
 """Reading and writing very many rows, without model instances and without a long lock."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import connection, models, transaction
+from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
-from surveys.jobs.turns import taking_turns
+from surveys.jobs.turns import write_in_turns
+
+T = TypeVar("T")
 
 ROWS_PER_TRANSACTION = 5_000
+ROWS_AT_ONCE = 1_000
 ROWS_WORTH_ANALYSING = 500
 SQLITE_VALUES_PER_STATEMENT = 999  # The lowest limit that any build has.
 
@@ -22,11 +25,15 @@ def insert_rows(
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     insert = _copy if connection.vendor == "postgresql" else _insert
-    remaining, count = iter(rows), 0
-    for chunk in taking_turns(iter(lambda: list(islice(remaining, ROWS_PER_TRANSACTION)), [])):
-        with transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
-            insert(cursor, target, chunk)
-        count += len(chunk)
+    count = 0
+
+    def write(some: list[Sequence[Any]]) -> None:
+        nonlocal count
+        with connection.cursor() as cursor, connection.wrap_database_errors:
+            insert(cursor, target, some)
+        count += len(some)
+
+    write_in_turns(_pieces(rows), write)
     if count >= ROWS_WORTH_ANALYSING and not connection.in_atomic_block:
         update_statistics(model)
 
@@ -44,19 +51,20 @@ def update_statistics(model: type[models.Model]) -> None:
 
 def delete_rows(rows: models.QuerySet[Any]) -> None:
     """Delete in short transactions, in the order of writing, which keeps each to few pages."""
-    while keys := sorted(rows.values_list("pk", flat=True)):
-        for at in taking_turns(range(0, len(keys), ROWS_PER_TRANSACTION)):
-            some = keys[at : at + ROWS_PER_TRANSACTION]
-            # Django would take longer to prepare each key than the database to delete its row.
-            as_they_are = RawSQL(", ".join(["%s"] * len(some)), some)
-            rows.model._base_manager.filter(pk__in=as_they_are).delete()
+
+    def delete(keys: list[Any]) -> None:
+        # Django would take longer to prepare each key than the database to delete its row.
+        as_they_are = RawSQL(", ".join(["%s"] * len(keys)), keys)
+        rows.model._base_manager.filter(pk__in=as_they_are).delete()
+
+    while remaining := sorted(rows.values_list("pk", flat=True)):
+        write_in_turns(_pieces(remaining), delete)
 
 
 def read_columns(rows: models.QuerySet[Any], names: Sequence[str]) -> dict[str, list[Any]]:
     """Read fields column by column, without holding all the rows a second time."""
     columns: dict[str, list[Any]] = {name: [] for name in names}
-    remaining = rows.values_list(*names).iterator(ROWS_PER_TRANSACTION)
-    while chunk := list(islice(remaining, ROWS_PER_TRANSACTION)):
+    for chunk in _pieces(rows.values_list(*names).iterator(ROWS_PER_TRANSACTION)):
         for column, cells in zip(columns.values(), zip(*chunk, strict=True), strict=True):
             column += cells
     return columns
@@ -66,6 +74,11 @@ def as_subquery(texts: Iterable[str]) -> RawSQL:
     """For `__in`, as one parameter: Django takes milliseconds to prepare thousands."""
     unpack = "json_array_elements_text" if connection.vendor == "postgresql" else "json_each"
     return RawSQL(f"SELECT value FROM {unpack}(%s)", [json.dumps(list(texts))])
+
+
+def _pieces(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, ROWS_AT_ONCE)), [])
 
 
 def _copy(cursor: Any, target: str, rows: list[Sequence[Any]]) -> None:

@@ -85,7 +85,7 @@ def test_chairs_papers_are_found_by_the_chair_or_by_the_very_id(organizer):
 
 
 def test_deleting_in_turns_takes_all_the_rows_asked_for_and_no_other(listed, monkeypatch):
-    monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 7)
+    monkeypatch.setattr(bulk, "ROWS_AT_ONCE", 7)
 
     bulk.delete_rows(Submission.objects.filter(title="Odd"))
 

@@ -9,9 +9,10 @@ import time
 from django.db import connection, transaction
 from django.utils import timezone
 
-from surveys.conferences import bulk
+from surveys.conferences.bulk import ROWS_AT_ONCE
 from surveys.conferences.models import Batch, Review
 from surveys.imports.operations import start_import
+from surveys.jobs import turns
 from surveys.jobs.models import Job
 from surveys.jobs.queue import sweep
 from surveys.jobs.turns import taking_turns
@@ -26,7 +27,7 @@ def work_until_killed_between_two_transactions():
         yield next(iter(pieces))
         os.kill(os.getpid(), signal.SIGKILL)
 
-    bulk.taking_turns = first_piece_only
+    turns.taking_turns, turns.BUSY_SECONDS = first_piece_only, 0
     run_jobs()
 
 
@@ -43,7 +44,7 @@ def test_a_killed_worker_leaves_the_old_rows_and_the_job_is_done_again(transacti
     worker.join()
 
     conference.refresh_from_db()
-    assert (worker.exitcode, Review.objects.count()) == (-signal.SIGKILL, 4 + 5000)
+    assert (worker.exitcode, Review.objects.count()) == (-signal.SIGKILL, 4 + ROWS_AT_ONCE)
     assert len(held(conference, PRE, "score")) == 4
 
     Job.objects.update(overdue_at=timezone.now())  # The lease runs out.
