@@ -4,7 +4,12 @@ const domNode = document.getElementById("reference");
 function onlyTheCalls({ React, getComponent }) {
   const part = (name) => React.createElement(getComponent(name, true));
   const parts = ["SvgAssets", "errors", "AuthorizeBtnContainer", "operations"];
-  const BaseLayout = () => React.createElement("div", { className: "swagger-ui" }, ...parts.map(part));
+  function BaseLayout({ specSelectors }) {
+    const status = specSelectors.loadingStatus();
+    if (status === "success") return React.createElement("div", { className: "swagger-ui" }, ...parts.map(part));
+    const text = status === "failed" ? "The calls could not be loaded. Reload the page." : "Loading the calls…";
+    return React.createElement("p", { role: "status" }, text);
+  }
   return { components: { BaseLayout } };
 }
 

@@ -33,6 +33,7 @@ class Assignments(PeopleList):
     def matching(self, typed: str) -> Q:
         return Q(paper_id=typed) | super().matching(typed)
 
+    @admin.display(ordering="search_text")
     def chair(self, row: Assignment) -> str:
         return row.imported_as
 
