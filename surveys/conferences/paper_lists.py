@@ -25,9 +25,9 @@ def find_papers(
     """
     if not names:
         raise OpenRankError("Name at least one paper, by its id or number.")
-    whole = _by_id(submissions, names)
-    names = [word for name in names for word in ([name] if name in whole else _words_in(name))]
-    found = _by_id(submissions, names)
+    labels = _by_id(submissions, set(names).union(*map(_words_in, names)))
+    names = [word for name in names for word in ([name] if name in labels else _words_in(name))]
+    found = {name: labels[name] for name in names if name in labels}
     wanted = {name: _numbers_in(name) for name in names if name not in found}
     if len(found) + sum(len(numbers) or 1 for numbers in wanted.values()) > MAX_NAMED:
         raise OpenRankError(f"At most {MAX_NAMED:,} papers can be named at once.")

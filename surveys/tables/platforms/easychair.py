@@ -66,15 +66,15 @@ def read(parts: Parts, harvest: Harvest) -> None:
             strict=True,
         )
     }
-    for sheet in parts["assignments"]:
-        assigned = _with_members(sheet, members)
-        harvest.committee(assigned, _PAPER, assigned.column("role"))
-    for sheet in parts["conflicts"]:
-        people = _with_members(sheet, members)
-        if people := people.where(people.column("email")):
+    assignments = [_with_members(sheet, members) for sheet in parts["assignments"]]
+    conflicts = [_with_members(sheet, members) for sheet in parts["conflicts"]]
+    for sheet in assignments:
+        harvest.committee(sheet, _PAPER, sheet.column("role"))
+    for sheet in conflicts:
+        if people := sheet.where(sheet.column("email")):
             harvest.add(draft("conflicts", people, paper_id=_PAPER, person_id="email"))
-    for sheet in parts["assignments"] + parts["conflicts"]:
-        if lost := _with_members(sheet, members).column("email").count(""):
+    for sheet in assignments + conflicts:
+        if lost := sheet.column("email").count(""):
             harvest.notes.append(
                 f"{sheet.file}: rows of members without an address in committee.csv, left out: "
                 f"{lost:,}."
