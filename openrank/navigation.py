@@ -1,6 +1,5 @@
 """The menu of a conference's pages, cut down to what the policy offers this user."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +50,6 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         ]
         if access.offers(Action.ORGANIZE):
             context["worker_is_dead"] = worker_state() == "silent"
-            context["openreview_is_on"] = os.environ.get("OPENREVIEW_URL") != ""
             if settings.IS_DEMO:
                 links.append(
                     ("Demo mail and files", reverse("demo", args=[access.conference.slug]))

@@ -16,6 +16,7 @@ from surveys.imports.applying import undo_import, why_not_undo
 from surveys.imports.forms import QuestionsForm, UploadForm
 from surveys.imports.models import Import
 from surveys.jobs.files import download
+from surveys.tables.openreview import client
 
 IMPORTS_PER_PAGE = 20
 
@@ -31,6 +32,7 @@ def imports(request: HttpRequest, access: Access) -> HttpResponse:
     history = Paginator(overview.history(access), IMPORTS_PER_PAGE)
     context = {
         "form": form,
+        "openreview_is_on": client.is_turned_on(),
         "holdings": overview.holdings(access),
         "reminder": overview.phase_reminder(conference),
         "history": history.get_page(request.GET.get("page")),

@@ -52,6 +52,10 @@ class CodeNeeded:
     method: str
 
 
+def is_turned_on() -> bool:
+    return os.environ.get("OPENREVIEW_URL") != ""
+
+
 def service_url() -> str:
     """Return the service's address. Only whoever runs OpenRank sets it: passwords go there."""
     url = os.environ.get("OPENREVIEW_URL", "https://api2.openreview.net").rstrip("/")
