@@ -175,7 +175,7 @@ def _filling(model: type[models.Model]) -> Iterator[None]:
         yield
         return
     with connection.cursor() as cursor:
-        cursor.execute("PRAGMA cache_size=-100000")  # In kB, in place of the usual 2 MB.
+        cursor.execute("PRAGMA cache_size=-100000")  # In kB, for sorting the indexes.
         indexes = cursor.execute(
             "SELECT name, sql FROM sqlite_master WHERE tbl_name = %s AND sql LIKE %s",
             [model._meta.db_table, "CREATE INDEX %"],

@@ -85,7 +85,7 @@ class Cast:
         return None
 
     def papers_open_to(self, address: str) -> list[str]:
-        live = Submission.objects.current(self.conference).filter(status="submitted")
+        live = Submission.live(self.conference.batches)
         hidden = Access.of(address, self.conference).hidden_papers
         return [paper for paper in live.values_list("paper_id", flat=True) if paper not in hidden]
 

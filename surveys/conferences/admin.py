@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
-from django.core.paginator import Paginator
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 
@@ -80,11 +79,11 @@ class RecordList(admin.ModelAdmin):
 
     def get_paginator(
         self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any
-    ) -> Paginator:
+    ) -> TwoEndedPaginator:
         """Find few matches in one pass, where counting and listing them would take one each."""
         keys = queryset.values_list("pk", flat=True)
         if request.GET.get(SEARCH_VAR) and len(first := list(keys[:FEW_MATCHES])) < FEW_MATCHES:
-            return Paginator(first, per_page)
+            keys = first
         return TwoEndedPaginator(keys, per_page)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:

@@ -11,7 +11,7 @@ from typing import Any
 from surveys.conferences.bulk import ROWS_AT_ONCE
 from surveys.conferences.models import Authorship, Submission
 
-FOLDED_CHARACTERS = 300
+INDEXED_CHARACTERS = 300
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _WORD = re.compile(r"[^\s,.;()-]+")
 _INITIAL = re.compile("[a-z]")
@@ -26,18 +26,18 @@ def people_of(ids: Sequence[str], emails: Sequence[str | None]) -> list[str]:
     return [addresses.get(person_id, person_id) for person_id in ids]
 
 
-def folded(text: str) -> str:
+def unaccented(text: str) -> str:
     """Drop case and accents. The result is short enough for an index."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()[:FOLDED_CHARACTERS]
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()[:INDEXED_CHARACTERS]
 
 
 def search_text(person: str, name: str) -> str:
-    return folded(f"{person} {name}")
+    return unaccented(f"{person} {name}")
 
 
 def name_key(name: str) -> str:
     """Reduce a name to what its spellings share: "Müller, Zoë K." and "zoe muller" agree."""
-    words = _WORD.findall(folded(name))
+    words = _WORD.findall(unaccented(name))
     if len(words) > 2:
         in_full = [word for word in words if not _INITIAL.fullmatch(word)]
         words = in_full if len(in_full) > 1 else words

@@ -29,7 +29,7 @@ def history(access: Access) -> QuerySet[Import]:
 
 
 def phase_reminder(conference: Conference) -> str:
-    release = f"{conference.review_release:%-d %B %Y, %H:%M} UTC"
+    release = conference.release_text
     if scores_are_frozen(conference):
         return f"Scores before rebuttal have been frozen since the review release, {release}."
     if conference.stage == Stage.REVIEW and BEFORE_REBUTTAL not in conference.batches:

@@ -56,10 +56,7 @@ def last_applied(conference: Conference) -> Import | None:
 
 
 def _leave_frozen_scores(conference: Conference, incoming: dict[str, Table]) -> str:
-    frozen = (
-        "Scores before rebuttal were frozen at the review release, "
-        f"{conference.review_release:%-d %B %Y, %H:%M} UTC"
-    )
+    frozen = f"Scores before rebuttal were frozen at the review release, {conference.release_text}"
     if sum(slot.startswith("reviews.") for slot in incoming) == 1 and BEFORE_REBUTTAL in incoming:
         raise OpenRankError(
             f"{frozen}, and these differ. Import them as scores after rebuttal or, if the frozen "

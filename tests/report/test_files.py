@@ -80,9 +80,8 @@ def test_the_page_is_self_contained_accessible_and_fits_a_phone(files, tmp_path,
     page, requests = new_page(viewport={"width": 360, "height": 700}), []
     page.on("request", lambda request: requests.append(request.url))
 
-    page.goto(
-        path.as_uri()
-    )  # As a file: axe cannot run in the sandbox in which the site serves it.
+    # As a file: axe cannot run in the sandbox in which the site serves it.
+    page.goto(path.as_uri())
 
     assert requests == [path.as_uri()]
     assert page.inner_text("h1") == "<b>Invented</b> 2027"

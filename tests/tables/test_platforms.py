@@ -205,12 +205,6 @@ def test_authors_are_not_taken_for_conflicts(name, content):
     assert list(read(content, name).tables) == ["authorships"]
 
 
-def test_a_submissions_status_is_no_decision_however_it_is_spelled():
-    content = "paper_id,title,status,notes\n1,T,Submitted,late\n2,U,Desk rejected,\n"
-
-    assert list(read(content, "submissions.csv").tables) == ["submissions"]
-
-
 def test_a_stray_log_in_an_archive_is_passed_over():
     archive = zipped({"submissions.csv": "paper_id,title\n1,T\n", "log.jsonl": "{}\n{}\n"})
 
@@ -294,8 +288,11 @@ def test_numbered_criteria_beside_an_overall_score_are_one_review():
     assert scores(read(content, confidence="none")) == [("1", 6)]
 
 
-def test_submissions_with_a_column_of_notes_bring_no_decisions():
-    content = "paper_id,title,status,notes\n1,T,submitted,late\n2,U,desk_rejected,\n"
+@pytest.mark.parametrize(
+    ("first", "second"), [("submitted", "desk_rejected"), ("Submitted", "Desk rejected")]
+)
+def test_submissions_with_a_column_of_notes_bring_no_decisions(first, second):
+    content = f"paper_id,title,status,notes\n1,T,{first},late\n2,U,{second},\n"
 
     tables = read(content, "submissions.csv").tables
 

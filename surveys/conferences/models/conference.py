@@ -65,6 +65,10 @@ class Conference(models.Model):
     def reviews_are_released(self) -> bool:
         return timezone.now() >= self.review_release
 
+    @property
+    def release_text(self) -> str:
+        return f"{self.review_release:%-d %B %Y, %H:%M} UTC"
+
     def lottery(self, key: str) -> int:
         """Draw `key`'s ticket: always the same, and unguessable without the conference's seed."""
         digest = hashlib.blake2b(key.encode(), key=self.seed.encode(), digest_size=7).digest()

@@ -10,7 +10,7 @@ def rebuttal_reminder(conference: Conference) -> str:
     if not conference.reviews_are_released:
         return (
             f"Fetch{' once more' if has_scores else ''} just before reviews are released, on "
-            f"{conference.review_release:%-d %B %Y, %H:%M} UTC. After that, a revised review "
+            f"{conference.release_text}. After that, a revised review "
             "overwrites its first score on OpenReview."
         )
     if has_scores:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from surveys.conferences.admin import RecordList
-from surveys.conferences.authors import folded
+from surveys.conferences.authors import unaccented
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.models import Author, Authorship, Conference, Merge, Submission
 from surveys.conferences.people import merge_people, undo_merge
@@ -33,7 +33,7 @@ class PeopleList(RecordList):
         return queryset.filter(self.matching(typed)) if typed else queryset, False
 
     def matching(self, typed: str) -> Q:
-        return Q(*(Q(search_text__contains=word) for word in folded(typed).split()))
+        return Q(*(Q(search_text__contains=word) for word in unaccented(typed).split()))
 
 
 class Authors(PeopleList):

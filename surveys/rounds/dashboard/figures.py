@@ -78,7 +78,7 @@ def respondents(access: Access, round_: Round) -> QuerySet[Response]:
 def count_figures(access: Access, round_: Round) -> Figures:
     now = timezone.now()
     firsts = visible_responses(access, round_).values_list("address", "created_at")
-    others = eligible_authors(round_).exclude(person__in=sorted(access.circle))
+    others = eligible_authors(round_).exclude(person__in=as_subquery(access.circle))
     paper_counts = dict(others.values_list("person", "paper_count"))
     merged = merges_of(access.conference)
     people = ((merged.get(address, address), moment) for address, moment in firsts)
