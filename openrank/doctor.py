@@ -10,7 +10,7 @@ from django.core import mail
 from django.db import DatabaseError, connection
 
 from openrank.environment import MAIL_EXAMPLE
-from openrank.startup import database_errors_explained, is_migrated
+from openrank.startup import database_errors_explained, folder_locked, is_migrated
 from surveys.errors import OpenRankError
 from surveys.jobs.health import worker_is_alive
 
@@ -23,12 +23,19 @@ def check_database() -> str:
 
 
 def check_broker() -> str:
+    is_sqlite = settings.CELERY_BROKER_URL.startswith("sqla")
     try:
-        with current_app.connection_for_write(connect_timeout=5) as broker:
+        with folder_locked(), current_app.connection_for_write(connect_timeout=5) as broker:
             broker.ensure_connection(max_retries=0).default_channel.queue_declare("celery")
     except Exception as error:  # Each kind of broker has its own.
-        raise OpenRankError(f"{error}. Check REDIS_URL, and that Redis is running.") from error
-    return "SQLite" if settings.CELERY_BROKER_URL.startswith("sqla") else "Redis"
+        cause = str(error).partition("\n")[0]
+        where = (
+            f"broker.sqlite3 in {settings.DATA_FOLDER}. You may delete it while OpenRank is stopped"
+            if is_sqlite
+            else "REDIS_URL, and that Redis is running"
+        )
+        raise OpenRankError(f"{cause}. Check {where}.") from error
+    return "SQLite" if is_sqlite else "Redis"
 
 
 def check_worker() -> str:

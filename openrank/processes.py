@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from openrank.startup import folder_locked
 from surveys.jobs.queue import send
 from surveys.jobs.scheduler import PING, run_scheduler
 
@@ -61,7 +62,9 @@ def running(
     """Keep the commands and the scheduler running for as long as the block lasts."""
     threads = [threading.Thread(target=_keep_running, args=[each, stop]) for each in commands]
     if with_scheduler:
-        send(PING)  # Also makes the tables of SQLite's broker, before a worker races us to it.
+        # The first message makes the tables of SQLite's broker, and of two makers one fails.
+        with folder_locked():
+            send(PING)
         threads.append(threading.Thread(target=run_scheduler, args=[stop]))
     for thread in threads:
         thread.start()

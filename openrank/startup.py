@@ -62,10 +62,17 @@ def keep_secret_key(key: str) -> None:
 
 
 @contextmanager
-def schema_locked() -> Iterator[None]:
-    """Wait for other commands and servers that are migrating or restoring."""
+def folder_locked() -> Iterator[None]:
+    """Wait for other commands and servers that are making tables in this data folder."""
     with (data_folder() / "migration.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def schema_locked() -> Iterator[None]:
+    """Wait for other commands and servers that are migrating or restoring, on any machine."""
+    with folder_locked():
         if connection.vendor != "postgresql":
             yield
             return

@@ -1,5 +1,11 @@
 """Two things at once: messages, imports, runs, servers, and a submission against the close."""
 
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from openrank.doctor import check_broker
+from openrank.startup import migrate
 from tests.faults.conftest import new_conference
 from tests.faults.steps import (
     MANY_AUTHORS,
@@ -109,6 +115,22 @@ def test_servers_that_start_together_migrate_once_and_share_all_state(install, s
             rush.assert_kept(two.call(inside.rankings, slug))
             records = one.log_records() + two.log_records()
             assert [record for record in records if record["level"] != "INFO"] == []
+
+
+def test_servers_and_a_doctor_that_meet_a_new_broker_at_one_moment_all_reach_it(install):
+    data = install("sqlite").data
+    starts = [inside.start_scheduler, inside.start_scheduler, check_broker]
+
+    with ExitStack() as stack:
+        together = stack.enter_context(multiprocessing.get_context("spawn").Manager()).Barrier(3)
+        pool = stack.enter_context(ThreadPoolExecutor(3))
+        shells = [stack.enter_context(install("sqlite", OPENRANK_DATA=data)) for _ in starts]
+        shells[0].call(migrate)
+        complaints = pool.map(
+            lambda shell, start: shell.call(inside.complaints_of, start, together), shells, starts
+        )
+
+        assert list(complaints) == [[], [], []]
 
 
 def raw_scores(server, slug):

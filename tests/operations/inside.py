@@ -1,11 +1,16 @@
 """Steps and questions that run inside an installation, by way of `Installation.call`."""
 
+import logging
 import random
+import threading
+import time
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import wraps
+from logging.handlers import BufferingHandler
 
+import sqlalchemy
 from django.apps import apps
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.base import ContentFile
@@ -14,6 +19,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from openrank.demo.filling import load_tables
+from openrank.processes import running
 from openrank.startup import migrate
 from scoring.exports.operations import request_export
 from scoring.runs.models import Score
@@ -299,3 +305,19 @@ def _paper(slug, number):
 
 def _address(slug, number):
     return f"{slug}-author{number}@example.org"
+
+
+def start_scheduler():
+    with running([], threading.Event()):
+        pass
+
+
+def complaints_of(start, together):
+    """Call `start` at the same moment as the other processes, and return what it logs."""
+    # Between finding no table and making it, the others have time to find none either.
+    sqlalchemy.event.listen(sqlalchemy.Table, "before_create", lambda *_, **__: time.sleep(1))
+    log = BufferingHandler(capacity=100)
+    logging.getLogger("surveys").addHandler(log)
+    together.wait(60)
+    start()
+    return [record.getMessage() for record in log.buffer]

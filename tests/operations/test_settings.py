@@ -136,6 +136,17 @@ def test_doctor_says_how_to_fix_each_part(tmp_path):
     assert "hunter2" not in result.stdout + result.stderr
 
 
+def test_doctor_names_a_damaged_broker_file_and_not_redis(tmp_path):
+    installation = Installation(tmp_path)
+    installation.data.mkdir()
+    (installation.data / "broker.sqlite3").write_text("What a failing disk left behind.")
+
+    result = installation.run("doctor")
+
+    assert re.search(r"^FAILED  broker: .*not a database.*broker.sqlite3", result.stdout, re.M)
+    assert "REDIS_URL" not in result.stdout
+
+
 def test_doctor_notices_a_mail_server_without_the_encryption_asked_for(tmp_path):
     server = Controller(Inbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
     server.start()
