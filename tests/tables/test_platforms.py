@@ -318,6 +318,24 @@ def test_easychairs_conflicts_are_read_beside_a_column_of_notes_and_strangers_ar
     assert any(note.startswith("conflict.csv") and "out: 1." in note for note in reading.notes)
 
 
+@pytest.mark.parametrize(
+    ("name", "tab", "tables"),
+    [
+        ("conflict.xlsx", "Sheet1", ["conflicts"]),
+        ("assignment.xlsx", "Tabelle1", ["assignments"]),
+        ("assignments and more.xlsx", "Conflicts", ["conflicts"]),
+        ("assignments and more.xlsx", "Bids", []),
+    ],
+)
+def test_easychairs_pairs_in_a_workbook_go_by_their_tab_or_else_their_file(name, tab, tables):
+    pairs = workbook(**{tab: {"A1": "member #", "B1": "submission #", "A2": 1, "B2": 3}})
+    others = [sample("easychair/committee.csv"), sample("easychair/submission.csv")]
+
+    found = read_files([*others, source(pairs, name)]).tables
+
+    assert [table for table in ("assignments", "conflicts") if table in found] == tables
+
+
 def test_easychairs_assignments_alone_name_the_file_that_they_need():
     assert "committee.csv" in str(refused(sample("easychair/assignment.csv")))
 

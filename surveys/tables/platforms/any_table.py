@@ -12,7 +12,7 @@ from surveys.tables.platforms.wide import SLOT, one_review_a_row
 from surveys.tables.problems import quoted
 from surveys.tables.questions import Question, samples
 from surveys.tables.schema import STATUSES
-from surveys.tables.sheets import Grid, Sheet
+from surveys.tables.sheets import Grid, Sheet, telling_name
 from surveys.tables.validation import draft
 
 _BARE_IDS = ("id", "#", "number", "no", "no.")
@@ -104,8 +104,8 @@ def read(parts: Parts, harvest: Harvest) -> None:
 
 def _conflicted_column(sheet: Sheet) -> str | None:
     """Only its name tells a list of conflicts from one of authors."""
-    name = sheet.tab if _TELLING_TAB.search(folded(sheet.tab)) else sheet.file.rpartition("/")[2]
-    if not _CONFLICTS.search(folded(name)) or usually_named("score", form_of(sheet, ())):
+    name = telling_name(sheet, _TELLING_TAB)
+    if not _CONFLICTS.search(name) or usually_named("score", form_of(sheet, ())):
         return None
     addresses = (title for title in sheet.header if "mail" in title.lower())
     return next((title for title in addresses if not folded(title).startswith("author")), None)

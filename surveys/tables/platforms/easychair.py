@@ -8,7 +8,7 @@ from surveys.tables.columns import ids, review_ids, statuses, with_names
 from surveys.tables.fields import Field
 from surveys.tables.harvest import Harvest
 from surveys.tables.platforms import Part, Parts, Platform, by_header
-from surveys.tables.sheets import Grid, Sheet, check_size
+from surveys.tables.sheets import Grid, Sheet, check_size, telling_name
 from surveys.tables.validation import draft
 
 _PAPER = "submission #"
@@ -23,6 +23,7 @@ _LAYOUTS = {
 }
 _REVIEW_HEADER = ["#", _PAPER, "member #", "member name", "number", "version", "text", "scores"]
 _CRITERION = re.compile(r"(.+?):\s*([+−-]?[0-9].*)|(.+):(.*)")
+_TELLING_TAB = re.compile("conflict|assign|bid|comment|watch")
 _SENIOR = {"senior pc member", "associate chair", "area chair"}
 
 
@@ -30,7 +31,7 @@ def recognize(grid: Grid) -> Part | None:
     part = by_header(grid, _LAYOUTS)
     if part and part[0] == "assignments":
         # Conflicts, bids and comments have the same two columns.
-        name = folded(grid.tab or grid.file.rpartition("/")[2])
+        name = telling_name(grid, _TELLING_TAB)
         if "conflict" in name:
             return "conflicts", part[1]
         return part if "assign" in name else ("unused", part[1])
