@@ -1,11 +1,12 @@
 """The award check: where their authors placed the papers of a short list, without names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.contrib.humanize.templatetags.humanize import apnumber, ordinal
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from scoring.committee.listing import Paper, begin, live_submissions, papers_of
 from scoring.committee.models import Nominee
@@ -16,7 +17,6 @@ from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings
 from surveys.tables import Table
-from surveys.tables.problems import quoted
 
 TOOL = "Award check"
 SUBMISSIONS_PER_NOMINEE, FEWEST_NOMINEES, MOST_NOMINEES = 20, 3, 50
@@ -89,12 +89,14 @@ def nominate(access: Access, names: Sequence[str]) -> None:
         f"At most {limit} papers can ever be checked in this conference, counting those that "
         "were removed and those that other chairs entered. Nothing was added."
     )
-    visible = access.visible(live_submissions(conference), Action.CHECK_AWARDS)
-    labels = find_papers(visible, names, noun="paper that you may check")
-    if len(labels) > limit:
+    rejected = Decision.objects.current(conference).filter(accepted=False)
+    eligible = live_submissions(conference).filter(
+        ~Exists(rejected.filter(paper_id=OuterRef("paper_id")))
+    )
+    visible = access.visible(eligible, Action.CHECK_AWARDS)
+    papers = find_papers(visible, names, noun="accepted paper that you may check")
+    if len(papers) > limit:
         raise too_many
-    _refuse_rejected(conference, labels)
-    papers = set(labels)
     placings = _placings(committee_rankings(conference), papers)
     with transaction.atomic():
         conference.lock()
@@ -117,15 +119,6 @@ def remove_nominee(access: Access, paper_id: str) -> None:
     if not nominees.filter(paper_id=paper_id).update(is_listed=False):
         raise NoSuchPaper
     access.audit("award shortlist changed")
-
-
-def _refuse_rejected(conference: Conference, labels: Mapping[str, str]) -> None:
-    decisions = Decision.objects.current(conference).filter(paper_id__in=labels, accepted=False)
-    if rejected := [quoted(labels[decision.paper_id]) for decision in decisions.order_by("pk")]:
-        raise OpenRankError(
-            f"Only accepted papers can be checked, so leave out {', '.join(rejected)}. "
-            "Nothing was added."
-        )
 
 
 def _placings(rankings: Table, papers: Collection[str]) -> dict[str, list[tuple[int, int, int]]]:

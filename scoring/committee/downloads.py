@@ -1,9 +1,10 @@
 """The files that a program chair takes to the review platform."""
 
-from scoring.committee.listing import Paper, as_number, begin, live_submissions, papers_of
+from scoring.committee.listing import Paper, begin, live_submissions, papers_of
 from scoring.committee.models import PlanRow
 from scoring.committee.plans import TOOL, published_plan
 from scoring.runs.ranked import ranked_papers
+from surveys.conferences.paper_lists import as_number
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.rounds.tables import committee_rankings

@@ -17,7 +17,6 @@ from surveys.conferences.policy import Access, Action
 
 Row = TypeVar("Row")
 PAGE_SIZE = 50
-MAX_NUMBER_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,3 @@ def live_submissions(conference: Conference) -> QuerySet[Submission]:
 
 def papers_of(submissions: QuerySet[Submission]) -> list[Paper]:
     return [Paper(*row) for row in submissions.values_list("paper_id", "number", "title")]
-
-
-def as_number(text: str) -> int | None:
-    """Read a paper's number as people type it: `12` or `#12`."""
-    digits = text.removeprefix("#")
-    return int(digits) if digits.isdecimal() and len(digits) <= MAX_NUMBER_DIGITS else None

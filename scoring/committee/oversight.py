@@ -8,11 +8,13 @@ from typing import Any, Literal
 from django.db.models import Count, Q, QuerySet
 
 from scoring.committee.line import Line, acceptance_line
-from scoring.committee.listing import Listing, Paper, as_number, begin, page_of
+from scoring.committee.listing import Listing, Paper, begin, page_of
 from scoring.committee.models import Handling
 from scoring.runs.models import Run, Score, Span
 from scoring.runs.status import RUN_EVENT, current_run, latest_job
+from surveys.conferences.authors import unaccented
 from surveys.conferences.models import Assignment, Phase, Role
+from surveys.conferences.paper_lists import as_number
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 
@@ -213,7 +215,7 @@ def _check(query: Query) -> None:
 def _search(run: Run, text: str) -> Q:
     if not (text := text.strip()):
         return Q()
-    found = Q(paper_id=text) | Q(search_title__contains=text.casefold())
+    found = Q(paper_id=text) | Q(search_title__contains=unaccented(text))
     if (number := as_number(text)) is not None:
         found |= Q(number=number)
     # Few matches are found in one pass over the search index. Many fill a page quickly anyway.

@@ -12,6 +12,7 @@ from scoring.mechanism import ConferenceScores, ScoringError
 from scoring.runs.decimals import tenths
 from scoring.runs.models import PAPER_ORDER, Run, Score, Span
 from scoring.runs.ranked import ranked_papers
+from surveys.conferences.authors import unaccented
 from surveys.conferences.bulk import insert_rows, read_columns
 from surveys.conferences.models import Conference, Recommendation, Review, Submission
 from surveys.errors import OpenRankError
@@ -66,7 +67,7 @@ def _paper_columns(conference: Conference, papers: list[str], reviews: Table) ->
         "number": [number for _, number, _, _ in about],
         "place": [places.get(paper, len(places)) for paper in papers],
         "title": [title for _, _, title, _ in about],
-        "search_title": [title.casefold() for _, _, title, _ in about],
+        "search_title": [unaccented(title) for _, _, title, _ in about],
         "reviews": [json.dumps(given[paper]) for paper in papers],
         "recommendation": [text for _, text, _ in verdicts],
         "recommended": [accepted for _, _, accepted in verdicts],

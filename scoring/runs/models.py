@@ -58,7 +58,7 @@ class Score(models.Model):
     is_listed = models.BooleanField()  # False once withdrawn or desk-rejected.
     number = models.IntegerField(null=True)
     place = models.IntegerField()  # In `PAPER_ORDER`.
-    search_title = models.TextField()  # Case-folded: SQLite folds only ASCII.
+    search_title = models.TextField()  # Without case or accents, which SQLite cannot drop.
     title = models.TextField()
     reviews = models.JSONField()  # Pairs of (score, confidence).
     recommendation = models.TextField()

@@ -74,13 +74,19 @@ def test_the_limit_grows_with_the_submissions_at_the_close_and_with_no_later_imp
 
 @pytest.mark.parametrize(
     ("name", "problem"),
-    [("typo", 'has the id or number "typo"'), ("5-6", 'leave out "6"'), ("1-4", "At most 3")],
+    [("typo 6", 'No accepted paper .* id or number "typo", "6"'), ("1-4", "At most 3")],
 )
 def test_a_problem_is_named_and_nothing_is_added(decided, name, problem):
     with pytest.raises(OpenRankError, match=problem):
         nominate(decided.pc, ["a1", name])
 
     assert not decided.conference.nominees.exists()
+
+
+def test_a_range_adds_only_its_accepted_papers(decided):
+    nominate(decided.pc, ["5-6"])
+
+    assert [paper.number for paper in shortlist(decided.pc).papers] == [5]
 
 
 def test_the_check_is_closed_before_decisions_and_to_the_award_committee(cast):

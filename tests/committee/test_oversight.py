@@ -116,7 +116,7 @@ def test_a_paper_with_no_flag_cannot_be_handled_and_learning_that_is_audited(cas
     assert cast.conference.audit_log.filter(actor=cast.sac.address).count() == 1
 
 
-@pytest.mark.parametrize("search", ["a3", "#3", " éTUDE 100% "])
+@pytest.mark.parametrize("search", ["a3", "#3", " éTUDE 100% ", "an etude"])
 def test_a_paper_is_found_by_id_number_or_title(cast, search):
     titles = dict.fromkeys(AUTHORS, "Other") | {"a3": "An Étude 100% Invented"}
     rows = [{"paper_id": p, "number": n, "title": titles[p]} for n, p in enumerate(titles, 1)]

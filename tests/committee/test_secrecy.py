@@ -119,7 +119,7 @@ def test_a_chair_cannot_tell_that_her_own_paper_is_on_the_shortlist(cast):
     nominate(make_staff(cast.conference, "pc"), ["secret-own"])
 
     assert without_csrf(cast.get(cast.pc, "awards")) == before
-    with pytest.raises(OpenRankError, match="No paper that you may check has the id"):
+    with pytest.raises(OpenRankError, match="No accepted paper that you may check has the id"):
         nominate(cast.pc, ["secret-own"])
     with pytest.raises(OpenRankError, match="no such paper"):
         remove_nominee(cast.pc, "secret-own")

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from django.core.paginator import Paginator
@@ -82,6 +83,23 @@ def test_chairs_papers_are_found_by_the_chair_or_by_the_very_id(organizer):
 
     assert found("quill ZOE") == found("Ab") == found("Quill") == ["zoe@example.org"]
     assert found("") == ["sol@example.org", "zoe@example.org"]
+
+
+def test_chairs_papers_show_their_number_and_title_and_are_found_by_that_number(organizer):
+    papers = [{"paper_id": "xY", "number": 7, "title": "<Odd>"}, {"paper_id": "8", "title": "Even"}]
+    seats = (
+        {"paper_id": p["paper_id"], "person_id": "a@example.org", "role": "ac"} for p in papers
+    )
+    load(organizer.conference, table("submissions", *papers), table("assignments", *seats))
+    client, url = staff_client(organizer), reverse("assignments", args=[organizer.conference.slug])
+
+    def shown(words):
+        return re.findall('"field-paper">(.*?)</td>', client.get(url, {"q": words}).text)
+
+    assert shown("") == ["Even", "#7 &lt;Odd&gt;"]
+    assert shown("7") == shown("#7") == ["#7 &lt;Odd&gt;"]
+    assert shown("#8") == ["Even"]
+    assert shown("9") == []
 
 
 def test_deleting_in_turns_takes_all_the_rows_asked_for_and_no_other(listed, monkeypatch):

@@ -13,7 +13,7 @@ NUMBERS = {"a": 1, "b": 2, "d": 4, "2": 9, "5": None, "7-8": 20, "x": 30, "y": 3
 def find(conference):
     rows = ({"paper_id": paper, "title": "T", "number": n} for paper, n in NUMBERS.items())
     load(conference, table("submissions", *rows))
-    return lambda *names: set(find_papers(Submission.objects.current(conference), names))
+    return lambda *names: find_papers(Submission.objects.current(conference), names)
 
 
 @pytest.mark.django_db

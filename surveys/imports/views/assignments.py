@@ -11,7 +11,8 @@ from django.utils.html import format_html
 
 from surveys.conferences.batches import TYPED_ASSIGNMENTS
 from surveys.conferences.guards import errors_shown, requires
-from surveys.conferences.models import Assignment, Role
+from surveys.conferences.models import Assignment, Role, Submission
+from surveys.conferences.paper_lists import as_number, papers_by_number
 from surveys.conferences.policy import Access, Action
 from surveys.imports.assignments import assign_chair, unassign_chair
 from surveys.imports.forms import AssignmentForm
@@ -24,14 +25,34 @@ class Assignments(PeopleList):
     heading = "Chairs' papers"
     empty = "No chair has a paper yet. Import the assignments, or make them by hand."
     change_list_template = "imports/assignments.html"
-    list_display = ("chair", "role_in_words", "paper_id", "change")
+    list_display = ("chair", "role_in_words", "paper_id", "paper", "change")
     ordering = ("batch_id", "search_text", "paper_id", "role")  # As the index has them.
 
     def rows(self) -> QuerySet[Any]:
         return Assignment.objects.current(self.access.conference).exclude(role="reviewer")
 
     def matching(self, typed: str) -> Q:
-        return Q(paper_id=typed) | super().matching(typed)
+        ids = [typed]
+        if (number := as_number(typed)) is not None:
+            ids += papers_by_number(self._submissions(), {number})[number]
+        return Q(paper_id__in=ids) | super().matching(typed)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        papers = self._submissions().filter(
+            paper_id__in=[row.paper_id for row in listed.result_list]
+        )
+        self.titles = {
+            paper: title if number is None or str(number) == paper else f"#{number} {title}"
+            for paper, number, title in papers.values_list("paper_id", "number", "title")
+        }
+        return listed
+
+    def _submissions(self) -> QuerySet[Submission]:
+        return Submission.objects.current(self.access.conference)
+
+    def paper(self, row: Assignment) -> str:
+        return self.titles.get(row.paper_id, "")
 
     @admin.display(ordering="search_text")
     def chair(self, row: Assignment) -> str:
