@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from openrank.checklist import checklist, next_step, tools
+from scoring.exports.operations import releasable_exports
 from scoring.runs.status import current_run, latest_job
 from surveys.accounts.guards import for_staff, public
 from surveys.accounts.sessions import author_address
@@ -42,6 +43,9 @@ def conference(request: HttpRequest, access: Access) -> HttpResponse:
         # The checklist says what comes later, so tools whose time has not come would only bury it.
         offered = [tool for tool in context["tools"] if not tool.why_not]
         context |= {"steps": steps, "next_step": next_step(steps), "tools": offered}
+    if access.offers(Action.RELEASE_ROWS):
+        waiting = releasable_exports(access).filter(released_at=None)
+        context["releases"] = waiting.exclude(requested_by=access.address).count()
     if access.offers(Action.ORGANIZE):
         conference = access.conference
         context |= {"scoring_job": latest_job(conference), "run": current_run(conference)}

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from openrank.startup import database_errors_explained, open_installation
+from surveys.errors import OpenRankError
 from surveys.tables import replace_files
 
 
@@ -16,7 +17,7 @@ from surveys.tables import replace_files
     show_default=True,
     help="The report with its aggregate tables, or rows, which a program chair must release.",
 )
-@click.option("--again", is_flag=True, help="Build a new export, even if one of this kind exists.")
+@click.option("--again", is_flag=True, help="Build a new export, even if no data has changed.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @database_errors_explained()
 def command(slug: str, address: str, kind: str, again: bool, out: Path) -> None:
@@ -26,15 +27,19 @@ def command(slug: str, address: str, kind: str, again: bool, out: Path) -> None:
     """
     open_installation()
     from openrank.commands.acting import access_as, wait_for
-    from scoring.exports.operations import export_file, own_exports, request_export
+    from scoring.exports.operations import export_file, fresh_export, request_export, whom_to_ask
     from surveys.conferences.policy import Action
 
     access = access_as(address, slug, Action.ANALYSE)
-    export = own_exports(access).filter(kind=kind, archive__isnull=False).first()
-    if again or export is None:
+    if again or not (export := fresh_export(access, kind)):
         export = request_export(access, kind)
         if export.job:
             wait_for(export.job)
         export.refresh_from_db()
+    if export.awaits_release:
+        rerun = "without --again" if again else "again"
+        raise OpenRankError(
+            f"The export is built, but not saved yet. {whom_to_ask(access)} Then run this {rerun}."
+        )
     replace_files(out.parent, {out.name: export_file(access, export).read()})
     click.echo(f"Wrote {out}.", err=True)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -20,6 +22,7 @@ class Export(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     archive = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
     report = models.ForeignKey(StoredFile, models.SET_NULL, null=True, related_name="+")
+    basis = models.JSONField(default=dict)  # The conference as the build found it.
     # A hash of who and what was left out. If that changes, rows may no longer be handed out.
     exclusions = models.CharField(max_length=64, blank=True)
     # The percentages that could be matched to public records.
@@ -42,3 +45,13 @@ class Export(models.Model):
     @property
     def awaits_release(self) -> bool:
         return self.needs_release and self.released_at is None
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.is_built and self.basis != basis_of(self.conference)
+
+
+def basis_of(conference: Conference) -> dict[str, Any]:
+    """What was imported, and which rounds count. It must not tell what any author did."""
+    closed = conference.rounds.exclude(closed_at=None).values_list("number", flat=True)
+    return {"batches": conference.batches, "rounds": sorted(closed)}

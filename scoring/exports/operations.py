@@ -1,11 +1,12 @@
 """Requesting, releasing and downloading an export."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from scoring.exports.models import Export
+from scoring.exports.models import Export, basis_of
 from scoring.exports.source import Exclusions
+from surveys.conferences.models import Role
 from surveys.conferences.policy import Access, Action, Denied
 from surveys.errors import OpenRankError
 from surveys.jobs.files import delete_files, store_file
@@ -21,6 +22,20 @@ def own_exports(access: Access) -> QuerySet[Export]:
     return mine.select_related("job", "archive").order_by("-pk")
 
 
+def fresh_export(access: Access, kind: str) -> Export | None:
+    """Return the requester's latest export of this kind, unless a new one would hold other data."""
+    export = own_exports(access).filter(kind=kind, archive__isnull=False).first()
+    return None if not export or export.is_outdated or _is_withdrawn(access, export) else export
+
+
+def whom_to_ask(access: Access) -> str:
+    chairs = access.conference.grants.filter(role=Role.PROGRAM_CHAIR)
+    others = chairs.exclude(address__in=access.identities).values_list("address", flat=True)
+    if not others:
+        return "Only a program chair other than you can release it. Ask an organizer to add one."
+    return f"Ask a program chair to release it: {', '.join(sorted(others))}."
+
+
 def releasable_exports(access: Access) -> QuerySet[Export]:
     """Return the exports that need a second person, for chairs to release or look back on."""
     access.require(Action.RELEASE_ROWS)
@@ -29,7 +44,7 @@ def releasable_exports(access: Access) -> QuerySet[Export]:
 
 @transaction.atomic
 def request_export(access: Access, kind: str) -> Export:
-    """Queue an export. Once built, it replaces the requester's earlier one of that kind."""
+    """Queue an export. Once it can be downloaded, it replaces the earlier one of its kind."""
     conference = access.conference
     conference.lock()
     if kind not in Export.Kind.values:
@@ -55,12 +70,9 @@ def build_export(work: Work, export_id: int) -> None:
     export = Export.objects.get(pk=export_id)
     access = Access.of(export.requested_by, export.conference)
     exclusions = Exclusions.of(access)
-    export.exclusions = exclusions.digest()
+    export.basis, export.exclusions = basis_of(access.conference), exclusions.digest()
     export.follows_a_change = _follows_a_change(access, export)
     export.needs_release = export.has_rows or export.follows_a_change
-    earlier = own_exports(access).filter(kind=export.kind, pk__lt=export.pk)
-    if export.follows_a_change and not export.has_rows:  # The report that they can read stays.
-        earlier = earlier.filter(needs_release=True, released_at=None)
     built = build(work, export, access, exclusions)
     name = f"{export.conference.slug}-{export.kind}"
     # Even the largest is about ten megabytes, so one transaction can swap it in and leave nothing.
@@ -68,9 +80,7 @@ def build_export(work: Work, export_id: int) -> None:
         export.archive = store_file(export.conference_id, f"{name}.zip", built.archive)
         export.report = store_file(export.conference_id, f"{name}.html", built.report)
         export.save()
-        replaced = [file for pair in earlier.values_list("archive", "report") for file in pair]
-        earlier.delete()
-        delete_files(StoredFile.objects.filter(pk__in=replaced))
+        _replace_earlier(export)
 
 
 @transaction.atomic
@@ -81,6 +91,7 @@ def release_export(access: Access, export: Export) -> None:
         raise OpenRankError("This export is not waiting for release.")
     access.audit("export released", f"{_name(export)}, for {export.requested_by}")
     export.refresh_from_db()
+    _replace_earlier(export)
 
 
 def export_file(access: Access, export: Export, *, report_only: bool = False) -> StoredFile:
@@ -92,12 +103,31 @@ def export_file(access: Access, export: Export, *, report_only: bool = False) ->
         raise Denied("This export has not been built yet.")
     if export.awaits_release:
         raise Denied("A program chair other than you must release this export first.")
-    if export.has_rows and export.exclusions != Exclusions.of(access).digest():
+    if _is_withdrawn(access, export):
         raise Denied(
             "Whose answers this may hold has changed since it was built. Request it again."
         )
     access.audit("report read" if report_only else "export downloaded", _name(export))
     return file
+
+
+def _is_withdrawn(access: Access, export: Export) -> bool:
+    return export.has_rows and export.exclusions != Exclusions.of(access).digest()
+
+
+def _replace_earlier(export: Export) -> None:
+    """While the new one waits for its release, the one that can be downloaded stays."""
+    earlier = export.conference.exports.filter(
+        requested_by=export.requested_by, kind=export.kind, pk__lt=export.pk
+    )
+    if export.awaits_release:
+        useless = Q(archive=None) | Q(needs_release=True, released_at=None)
+        if export.has_rows:
+            useless |= ~Q(exclusions=export.exclusions)
+        earlier = earlier.filter(useless)
+    files = [file for pair in earlier.values_list("archive", "report") for file in pair]
+    earlier.delete()
+    delete_files(StoredFile.objects.filter(pk__in=files))
 
 
 def _follows_a_change(access: Access, export: Export) -> bool:

@@ -1,3 +1,5 @@
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -11,6 +13,7 @@ from scoring.exports.operations import (
     releasable_exports,
     release_export,
     request_export,
+    whom_to_ask,
 )
 from surveys.conferences.guards import errors_shown, requires
 from surveys.conferences.policy import Access, Action
@@ -33,6 +36,7 @@ def exports(request: HttpRequest, access: Access) -> HttpResponse:
     mine = list(own_exports(access))
     context = {
         "form": form,
+        "whom_to_ask": partial(whom_to_ask, access),
         "reports": [export for export in mine if not export.has_rows],
         "rows": [export for export in mine if export.has_rows],
     }

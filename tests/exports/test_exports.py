@@ -9,6 +9,7 @@ from uuid import uuid4
 import pandas
 import pytest
 from click.testing import CliRunner
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from openrank.cli import main
@@ -118,8 +119,9 @@ def test_a_second_report_on_other_people_needs_release_since_the_two_could_be_co
         with pytest.raises(Denied, match="must release"):
             export_file(analyst, second)
 
+    earlier = export_file(analyst, first)
     release_export(make_staff(small, "pc"), second)
-    assert export_file(analyst, first) != export_file(analyst, second)
+    assert export_file(analyst, second) != earlier
 
 
 def test_a_report_after_a_reopened_round_needs_release_since_few_answers_may_be_new(small):
@@ -267,6 +269,64 @@ def test_a_new_export_replaces_the_old_and_the_deletion_date_removes_it(small):
     assert (Export.objects.count(), FilePart.objects.count()) == (0, 0)
 
 
+def test_released_rows_stay_until_the_next_ones_are_released(small):
+    analyst, pc = make_staff(small, "analyst"), make_staff(small, "pc")
+    released = built(analyst, "full")
+    release_export(pc, released)
+
+    built(analyst, "full")
+    newest = built(analyst, "full")
+    assert set(Export.objects.all()) == {released, newest}
+    assert export_file(analyst, released).size > 0
+
+    release_export(pc, newest)
+    assert (Export.objects.get(), StoredFile.objects.count()) == (newest, 2)
+
+
+def test_rows_that_hold_someone_who_has_left_go_as_soon_as_new_ones_are_built(small):
+    analyst = make_staff(small, "analyst")
+    release_export(make_staff(small, "pc"), built(analyst, "full"))
+    Response.objects.filter(address=DEE).update(left_research=True)
+
+    newer = built(analyst, "full")
+
+    assert Export.objects.get() == newer
+
+
+def test_an_import_puts_an_export_out_of_date_and_an_authors_leaving_does_not_show(small):
+    analyst = make_staff(small, "analyst")
+    built(analyst, "report")
+    client, url = staff_client(analyst), reverse("exports", args=[small.slug])
+
+    Response.objects.filter(address=DEE).update(left_research=True)
+    assert "Out of date" not in client.get(url).text
+    load(small, table("decisions", {"paper_id": "d1", "decision": "Accept", "accepted": True}))
+    assert "Out of date" in client.get(url).text
+
+
+def test_the_command_saves_the_same_rows_until_a_second_round_has_closed(
+    small, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("openrank.commands.export.open_installation", lambda: None)
+    analyst, pc, organizer = (make_staff(small, role) for role in ("analyst", "pc", "organizer"))
+    out = tmp_path / "rows.zip"
+
+    def export():
+        options = [f"--conference={small.slug}", f"--as={analyst.address}", f"--out={out}"]
+        return CliRunner().invoke(main, ["export", "--kind=full", *options]).stderr
+
+    def rounds_saved():
+        assert f"to release it: {pc.address}. Then run this again." in export()
+        release_export(pc, Export.objects.latest("pk"))
+        assert export() == export() == f"Wrote {out}.\n"
+        return set(pandas.read_csv(zipfile.ZipFile(out).open("rankings.csv"))["round"])
+
+    assert rounds_saved() == {1}
+    make_response(open_round(organizer, 2, deadline=days(7)), DEE, [["d2"], ["d1"]])
+    close_round(organizer, 2)
+    assert rounds_saved() == {1, 2}
+
+
 @pytest.mark.parametrize("step", ["store_file", "delete_files"])
 def test_a_build_that_is_cut_short_leaves_the_old_export_and_no_stray_file(
     small, monkeypatch, step
@@ -304,7 +364,8 @@ def test_an_analyst_downloads_both_exports(site, worker, new_page):
     analyst.get_by_role("button", name="Build the report").click()
     analyst.get_by_role("button", name="Request the rows").click()
     expect(analyst.get_by_text("Waiting for release")).to_be_visible(timeout=120_000)
-    chair.goto(f"{site}/admin/{conference.slug}/releases/")
+    chair.goto(f"{site}/admin/{conference.slug}/")
+    chair.get_by_role("link", name="Decide on its release").click()
     expect(chair.get_by_text(re.compile(r"\d+% of the authors"))).to_be_visible()
     chair.get_by_role("button", name="Release it").click()
     analyst.reload()

@@ -30,6 +30,7 @@ class ReleaseSerializer(serializers.Serializer):
 
 class ExportSerializer(ReleaseSerializer):
     is_built = serializers.BooleanField()
+    is_outdated = serializers.BooleanField(help_text="Imports or rounds have changed since.")
     job = JobSerializer(allow_null=True)
 
 
@@ -44,7 +45,7 @@ class List(Endpoint):
 
     @operation("request_export", body=NewExportSerializer, returns=ExportSerializer, status=202)
     def post(self, kind: str) -> Export:
-        """Once built, it replaces your earlier one of that kind."""
+        """Once it can be downloaded, it replaces your earlier one of that kind."""
         return operations.request_export(self.access, kind)
 
 

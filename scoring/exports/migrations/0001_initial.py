@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ),
                 ("requested_by", models.EmailField(max_length=254)),
                 ("requested_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("basis", models.JSONField(default=dict)),
                 ("exclusions", models.CharField(blank=True, max_length=64)),
                 ("papers_matched", models.IntegerField(null=True)),
                 ("authors_matched", models.IntegerField(null=True)),
