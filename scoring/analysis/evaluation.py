@@ -1,8 +1,9 @@
 """Run every analysis on a conference's canonical tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from scoring.analysis.accuracies import accuracies
+from scoring.analysis.inputs import require_tables
 from scoring.analysis.results import Note, Results, Section, UnavailableError
 from scoring.analysis.sections import ANALYSES
 from scoring.analysis.sections.summary import headline
@@ -31,6 +32,7 @@ def evaluate(
         raise ScoringError(f"The number of splits must be from 1 to {MOST_SPLITS:,}, not {splits}.")
     if seed < 0:
         raise ScoringError(f"The seed must be 0 or more, not {seed}.")
+    require_tables(*(tables.values() if isinstance(tables, Mapping) else [tables]))
     if "reviews" not in tables or not len(tables["reviews"]):
         raise ScoringError("There are no reviews to evaluate. Import reviews.csv first.")
 

@@ -37,6 +37,16 @@ class Inputs:
         return ConferenceScores.compute(self.paper_ids, raw, self.rankings, weights)
 
 
+def require_tables(*tables: object) -> None:
+    """A DataFrame has not been through the readers' checks, and has NaN for an empty cell."""
+    for table in tables:
+        if not isinstance(table, Table):
+            raise ScoringError(
+                f"This takes OpenRank's tables, not a {type(table).__name__}. Save your data as "
+                "canonical CSV files, and read them with surveys.tables.read_folder(folder)."
+            )
+
+
 def phases_in(reviews: Table) -> list[str]:
     """Return the phases that have reviews. A review that names none is from before rebuttal."""
     present = {phase or PHASES[0] for phase in set(reviews["phase"])}
@@ -52,6 +62,7 @@ def prepare(
     at all are of the one asked for. Rankings keep the order of their first rows, which decides
     between blocks of equal size. A row with no round is in the first.
     """
+    require_tables(reviews, *([] if rankings is None else [rankings]))
     phase = _chosen_phase(reviews, phase)
     unnamed = PHASES[0] if any(reviews["phase"]) else phase
     rows = [row for row, name in enumerate(reviews["phase"]) if (name or unnamed) == phase]

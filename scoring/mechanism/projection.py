@@ -1,5 +1,7 @@
 """The least-squares projection of scores onto rankings, many rankings in one SciPy call."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
@@ -11,11 +13,14 @@ def project(scores: ArrayLike, ranks: ArrayLike, *, weights: ArrayLike | None = 
     """Return the nearest scores, in least squares, that respect one author's ranking.
 
     Rank 1 is best, and papers of equal rank do not constrain each other. A paper with a larger
-    weight moves less. The result is in the order of the input. Su et al., arXiv:2408.13430.
+    weight moves less. The result is in the order of `scores`, and pandas Series are matched by
+    their labels. Su et al., arXiv:2408.13430.
 
     >>> project([8, 7, 4, 3], ranks=[1, 3, 2, 4]).tolist()
     [8.0, 5.5, 5.5, 3.0]
     """
+    ranks = _aligned(ranks, "Ranks", scores)
+    weights = _aligned(weights, "Weights", scores if hasattr(scores, "keys") else ranks)
     raw, rank = finite(scores, "Scores"), finite(ranks, "Ranks")
     if raw.ndim != 1 or raw.shape != rank.shape:
         raise ScoringError(f"Need one rank per score, but got shapes {rank.shape} and {raw.shape}.")
@@ -47,6 +52,21 @@ def project_segments(scores: Floats, ranks: Ints, lengths: Ints, weights: Floats
     fitted = np.empty_like(scores)
     fitted[order] = _pool_means(scores[order], edges, weight)
     return fitted
+
+
+def _aligned(values: Any, what: str, leader: Any) -> Any:
+    """Where both have labels, put the values in the leader's order. NumPy would ignore them."""
+    if not (hasattr(values, "keys") and hasattr(leader, "keys")):
+        return values
+    labels, wanted = list(values.keys()), list(leader.keys())
+    if labels == wanted:
+        return values
+    if set(labels) != set(wanted) or not len(labels) == len(wanted) == len(set(wanted)):
+        raise ScoringError(
+            f"{what} are labelled with other papers than the rest, or with one twice. Label them "
+            "alike, or pass plain lists in one order."
+        )
+    return [values[label] for label in wanted]
 
 
 def _pool_means(scores: Floats, edges: Ints, weights: Floats | None) -> Floats:

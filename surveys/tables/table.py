@@ -17,14 +17,17 @@ class Table:
 
     name: str
     columns: dict[str, list[Any]]
-    files: Sequence[str] = field(default=(), compare=False, repr=False)
-    row_numbers: Sequence[int] = field(default=(), compare=False, repr=False)
+    files: Sequence[str] = field(default=(), compare=False)
+    row_numbers: Sequence[int] = field(default=(), compare=False)
     # The file's own name for a column, by file and canonical name, where it differs.
-    headers: dict[tuple[str, str], str] = field(default_factory=dict, compare=False, repr=False)
+    headers: dict[tuple[str, str], str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if len({len(values) for values in self.columns.values()}) > 1:
             raise ValueError(f"The columns of {self.name} differ in length.")
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self):,} rows of {', '.join(self.columns)}>"
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

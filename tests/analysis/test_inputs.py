@@ -1,5 +1,7 @@
+import pandas
 import pytest
 
+from scoring.analysis.evaluation import evaluate
 from scoring.analysis.inputs import prepare, reviewer_rankings
 from scoring.mechanism import ScoringError
 from surveys.tables import Table
@@ -60,3 +62,15 @@ def test_reviewers_rankings_come_from_their_scores_unless_stated():
     assert reviewer_rankings({"reviews": REVIEWS}, inputs).paper.tolist() == [0, 1]
     tables = {"reviews": REVIEWS, "reviewer_rankings": stated}
     assert reviewer_rankings(tables, inputs).paper.tolist() == [1, 2]
+
+
+def test_a_frame_or_a_folder_in_place_of_tables_is_told_how_to_read_them():
+    frame = pandas.DataFrame(REVIEWS.columns)
+
+    for call in (
+        lambda: prepare(REVIEWS, frame),
+        lambda: evaluate({"reviews": frame}),
+        lambda: evaluate("reviews"),
+    ):
+        with pytest.raises(ScoringError, match="read_folder"):
+            call()

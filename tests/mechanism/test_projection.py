@@ -1,6 +1,7 @@
 from itertools import permutations
 
 import numpy as np
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,3 +112,23 @@ def test_unequal_weights_can_reward_a_false_ranking():
 def test_bad_input_is_named(scores, ranks, weights, message):
     with pytest.raises(ScoringError, match=message):
         project(scores, ranks, weights=weights)
+
+
+def test_series_are_matched_by_their_labels():
+    scores, ranks = pandas.Series({7: 8, 0: 4}), pandas.Series({0: 1, 7: 2})
+
+    assert project(scores, ranks).tolist() == [6, 6]
+    assert project(scores, ranks, weights=pandas.Series({0: 3, 7: 1})).tolist() == [5, 5]
+    assert project([4, 8], ranks, weights=pandas.Series({7: 1, 0: 3})).tolist() == [5, 5]
+
+
+@pytest.mark.parametrize("labels", [["a", "c"], ["b", "a", "a"], [0, 1]])
+def test_series_with_other_labels_are_refused(labels):
+    with pytest.raises(ScoringError, match="Ranks are labelled with other papers"):
+        project(pandas.Series({"a": 8, "b": 4}), pandas.Series(1, labels))
+
+
+def test_columns_of_one_frame_go_together_whatever_its_index():
+    frame = pandas.DataFrame({"score": [4, 8], "rank": [1, 2]}, index=["ada", "ada"])
+
+    assert project(frame["score"], frame["rank"]).tolist() == [6, 6]
