@@ -16,6 +16,8 @@ from surveys.rounds.participants import moment_text
 
 DELETION_WARNING = timedelta(days=14)
 REVIEW_WARNING = timedelta(days=2)
+# Thousands of chairs must keep to the send rate, but not wait for hours behind the authors.
+HEAD_START = timedelta(days=365)
 
 
 def invite_staff(conference: Conference, grants: Iterable[Grant]) -> None:
@@ -41,6 +43,7 @@ def invite_staff(conference: Conference, grants: Iterable[Grant]) -> None:
             link_to=home,
             listed=True,
             queue=Queue.BULK,
+            due_at=timezone.now() - HEAD_START,
         )
         for address, names in roles.items()
     )

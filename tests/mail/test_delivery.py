@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from surveys.conferences.roles import grant_roles
 from surveys.jobs.models import Job
 from surveys.jobs.queue import runnable
 from surveys.jobs.work import run_job
@@ -33,6 +34,18 @@ def test_mail_waits_while_the_server_is_down_however_long(round_, organizer, inb
 
     assert recipients(inbox) == [ADA, BEN, CY, OLGA]
     assert mail_status(organizer).outage == ""
+
+
+def test_a_new_chair_is_invited_ahead_of_the_authors_who_are_waiting(round_, organizer, inbox):
+    inbox.stop()
+    invite(organizer)
+    grant_roles(organizer, [("chair@example.org", "pc")])
+
+    inbox.start()
+    let_pass(minutes=1)
+
+    assert inbox.messages[0]["To"] == "chair@example.org"
+    assert len(inbox.messages) == 5
 
 
 def test_a_refused_address_is_listed_with_the_reason_and_can_be_retried(round_, organizer, inbox):
