@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from scoring.analysis.simulation import Simulation, simulate
 from surveys.conferences.policy import Access
+from surveys.conferences.setup import change_settings
 from surveys.conferences.signals import deletion_due
 from surveys.errors import OpenRankError
 from surveys.imports.openreview import fetch_job
@@ -51,6 +52,19 @@ def waiting_fetch(organizer, service, phase="post_rebuttal"):
 def clear_up():
     for _ in range(2):
         clear_up_after_fetches()
+
+
+def test_a_fetch_outside_the_scale_is_read_again_without_fetching_again(organizer, service):
+    change_settings(organizer, highest_score=2)
+    record = fetched(organizer)
+    client, asked = staff_client(organizer), len(service.requests)
+    arguments = [organizer.conference.slug, record.pk]
+    assert "Read the fetched data again" in client.get(reverse("import", args=arguments)).text
+
+    change_settings(organizer, highest_score=10)
+    client.post(reverse("import_step", args=arguments), {"step": "retry"})
+
+    assert (settled(record).status, len(service.requests)) == ("preview", asked)
 
 
 def test_fetches_before_and_after_rebuttal_fill_both_phases(conference, organizer, service):
