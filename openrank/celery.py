@@ -24,6 +24,8 @@ warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
 def keep_djangos_logging(**_: Any) -> None:
     """Having a receiver stops Celery from replacing our handlers, which keep secrets out."""
     billiard.get_logger().propagate = True  # The pool's own lines would be plain text.
+    # A process that leaves after a large job, to give its memory back, is nothing to warn of.
+    billiard.get_logger().addFilter(lambda record: "memory limit" not in str(record.msg))
 
 
 @signals.worker_init.connect

@@ -157,8 +157,8 @@ def _plan_rows(run: Run, budget: int | None) -> list[tuple[str, int, str, int, i
     outside = _hidden_from_a_program_chair(conference)
     if all(candidate.paper_id in outside for candidate in candidates):
         raise OpenRankError(
-            "There is nothing to plan from: no ranked paper with reviews is one that every "
-            "program chair may see."
+            "There is nothing to plan from. That takes a paper which an author has ranked, which "
+            "has reviews, and which every program chair may see."
         )
     shares = allocate(candidates, outside=outside, budget=budget)
     return [

@@ -2,12 +2,15 @@ import json
 import logging
 import string
 
+import billiard.util
 import pytest
+from billiard.pool import MAXMEM_USED_FMT
 from celery import Celery
 from django.dispatch import Signal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from openrank.celery import keep_djangos_logging
 from openrank.logs import JsonFormatter
 from surveys.mail.opt_out import opt_out_url
 
@@ -63,6 +66,15 @@ def test_a_failing_receiver_is_logged_by_place_and_not_by_text(log):
     assert json.loads(log.text)["error"] == "builtins.ValueError"
     assert json.loads(log.text)["stack"][-1].endswith(" fail")
     assert RANKING not in log.text
+
+
+def test_a_worker_process_that_gives_memory_back_is_no_warning(log):
+    keep_djangos_logging()
+
+    billiard.util.warning(MAXMEM_USED_FMT.format(200_000, 150_000))
+    billiard.util.warning("Something else.")
+
+    assert log.messages == ["Something else."]
 
 
 def test_a_failing_task_is_logged_without_its_text(log):

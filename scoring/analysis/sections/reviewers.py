@@ -22,7 +22,8 @@ def as_input(study: Study) -> Body:
     orders = reviewer_rankings(study.tables, study.inputs)
     if not len(orders):
         raise UnavailableError(
-            "To see this, import reviewer_rankings.csv, or the column reviewer_id in reviews.csv."
+            "To see this, import reviewer_rankings.csv, or reviews whose reviewer_id names one "
+            "reviewer across papers, which OpenReview's aliases do not."
         )
     study.require_rankings()
     aggregated = fit_plackett_luce(orders).on_scale(study.raw)

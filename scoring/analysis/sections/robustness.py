@@ -58,5 +58,6 @@ def committee(study: Study) -> Body:
         Holdout.of(study.reviews, study.rankings.select(serves), study.papers),
         "committee",
         "Error on the papers that reviewers and area chairs ranked",
-        "Only rankings by authors who are also reviewers or area chairs are used.",
+        "Only rankings by authors whom the imported assignments list as reviewers or area chairs "
+        "are used.",
     )
