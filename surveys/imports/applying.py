@@ -22,6 +22,7 @@ from surveys.imports.rules import (
     require_not_overtaken,
 )
 from surveys.jobs.work import Work
+from surveys.tables.fields import NO_FIELD
 
 
 def apply_import(work: Work, import_id: int, confirmed_by: str) -> None:
@@ -93,9 +94,10 @@ def _switch(access: Access, record: Import, pointers: Mapping[str, int | None]) 
 
 
 def _remember_answers(record: Import) -> None:
-    """Keep the answers that came with the files. Those given to a question are kept already."""
+    """Not "none of these", which speaks of these files only and would hide a later one's field."""
     for key in record.answers.keys() & set(record.answers_used):
-        value = record.answers[key]
-        record.conference.import_answers.update_or_create(
-            key=key, defaults={"value": value, "prompt": key, "label": value}
-        )
+        if (value := record.answers[key]) != NO_FIELD:
+            prompt, label = record.in_words(key)
+            record.conference.import_answers.update_or_create(
+                key=key, defaults={"value": value, "prompt": prompt, "label": label}
+            )

@@ -39,6 +39,9 @@ class Import(models.Model):
     file_names = models.JSONField(default=list)  # They outlive the files.
     phase = models.CharField(max_length=20, choices=Phase, blank=True)
     answers = models.JSONField(default=dict)
+    wording = models.JSONField(
+        default=dict
+    )  # Prompt and label, of the answers that were asked for.
     is_partial = models.BooleanField(default=False)  # Papers that the files omit stay as they are.
 
     # What reading found.
@@ -75,6 +78,10 @@ class Import(models.Model):
         """The pointers that an undo puts back."""
         return {slot: self.basis["batches"].get(slot) for slot in self.staged}
 
+    def in_words(self, key: str) -> tuple[str, str]:
+        prompt, label = self.wording.get(key, (key, self.answers[key]))
+        return prompt, label
+
     @property
     def origin(self) -> str:
         uploaded = self.source == self.Source.FILES
@@ -82,7 +89,7 @@ class Import(models.Model):
 
 
 class Answer(models.Model):
-    """An organizer's answer to a reader's question, kept for the conference's later imports."""
+    """An organizer's answer to a reader's question, kept from an applied import for later ones."""
 
     conference = models.ForeignKey(Conference, models.CASCADE, related_name="import_answers")
     key = models.TextField()

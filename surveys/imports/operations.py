@@ -10,7 +10,7 @@ from surveys.conferences.models import Phase
 from surveys.conferences.policy import Access, Action
 from surveys.errors import OpenRankError
 from surveys.imports.applying import apply_import
-from surveys.imports.models import Answer, Import, lane_of
+from surveys.imports.models import Import, lane_of
 from surveys.imports.pruning import queue_pruning
 from surveys.imports.reading import PHASE_QUESTION, queue_reading
 from surveys.imports.rules import basis_of, require_no_gain_for_self
@@ -77,7 +77,7 @@ def hand_over(record: Import, files: Iterable[StoredFile] = ()) -> None:
 
 
 def answer_questions(access: Access, record: Import, answers: Mapping[str, str]) -> None:
-    """Answer the open questions. All but the phase are remembered for later imports."""
+    """Answer the open questions. They serve later imports too, once this one is applied."""
     with _changing(access, record, State.ASKING):
         for question in record.questions:
             key, labels = question["key"], dict(question["options"])
@@ -92,11 +92,8 @@ def answer_questions(access: Access, record: Import, answers: Mapping[str, str])
             if key == PHASE_QUESTION.key:
                 record.phase = value
                 continue
-            record.answers.pop(key, None)
-            wording = {"prompt": question["prompt"], "label": labels.get(value, value)}
-            Answer.objects.update_or_create(
-                conference=access.conference, key=key, defaults={"value": value, **wording}
-            )
+            record.answers[key] = value
+            record.wording[key] = [question["prompt"], labels.get(value, value)]
         queue_reading(record)
 
 
@@ -104,7 +101,7 @@ def ask_again(access: Access, record: Import) -> None:
     """Forget the answers that this import used, and its phase, so that they are asked afresh."""
     with _changing(access, record, State.ASKING, State.PREVIEW, State.FAILED):
         access.conference.import_answers.filter(key__in=record.answers_used).delete()
-        record.answers, record.phase = {}, ""
+        record.answers, record.wording, record.phase = {}, {}, ""
         queue_reading(record)
 
 

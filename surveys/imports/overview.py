@@ -44,7 +44,7 @@ def answers_in_words(record: Import) -> list[tuple[str, str]]:
     """Return the questions that reading relied on, each with its answer."""
     remembered = record.conference.import_answers.filter(key__in=record.answers_used)
     words = {answer.key: (answer.prompt, answer.label) for answer in remembered}
-    words |= {key: (key, value) for key, value in record.answers.items()}
+    words |= {key: record.in_words(key) for key in record.answers}
     return [words[key] for key in record.answers_used if key in words]
 
 

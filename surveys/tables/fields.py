@@ -61,7 +61,7 @@ def choose(
     own_key = f"{what}:{folded(tab)}"
     answer = interview.answers.get(own_key) or interview.answers.get(what, "")
     usual = usually_named(what, fields)
-    # A remembered "none" for a list of papers must not hide the scores of a later file.
+    # A "none" for a list of papers must not hide the scores of another file.
     optional = what == "confidence" or (trust and not usual)
     if answer == NO_FIELD:
         if optional:

@@ -126,6 +126,8 @@ class Harvest:
         columns["score"] = fields.higher_is_better(score, self.interview)
         if confidence:
             columns["confidence"] = fields.numbers("confidence", confidence, self.interview)
+        elif unread := fields.usually_named("confidence", form):
+            self.notes.append(f"{sheet.file}: {quoted(unread[0].name)} is not read, as answered.")
         table = draft("reviews", sheet, paper_id=paper, **columns)
         for what, chosen in (("score", score), ("confidence", confidence)):
             if chosen:

@@ -119,6 +119,27 @@ def test_answers_are_remembered_and_can_be_corrected(organizer, conference):
     ]
 
 
+def test_the_answers_of_a_discarded_import_go_with_it(organizer):
+    record = preview(organizer, **PAPERS, decisions=WORDED)
+    [question] = record.questions
+    operations.answer_questions(organizer, record, {question["key"]: "no"})
+    assert answers_in_words(settle(organizer, record)) == [(question["prompt"], "Not accepted")]
+
+    operations.discard_import(organizer, record)
+
+    assert preview(organizer, **PAPERS, decisions=WORDED).questions == [question]
+
+
+def test_no_confidence_in_one_file_does_not_hide_that_of_a_later_one(organizer, conference):
+    record = preview(organizer, **PAPERS, scores="Paper,Score,Novelty\np1,8,2\np1,6,3\n")
+    operations.answer_questions(organizer, record, {"confidence": "none"})
+    confirm(organizer, settle(organizer, record))
+
+    apply(organizer, scores="Paper,Score,Confidence\np1,8,4\np1,6,5\n")
+
+    assert held(conference, PRE, "confidence") == [(4,), (5,)]
+
+
 def test_a_stale_preview_is_redone_and_needs_a_new_confirmation(organizer, conference):
     apply(organizer, **PAPERS)
     older = preview(organizer, reviews=REVIEWS)

@@ -94,6 +94,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("answers", models.JSONField(default=dict)),
+                ("wording", models.JSONField(default=dict)),
                 ("is_partial", models.BooleanField(default=False)),
                 ("platform", models.CharField(blank=True, max_length=100)),
                 ("questions", models.JSONField(default=list)),
