@@ -205,6 +205,30 @@ def test_authors_are_not_taken_for_conflicts(name, content):
     assert list(read(content, name).tables) == ["authorships"]
 
 
+@pytest.mark.parametrize(
+    ("content", "tables"),
+    [
+        ("Paper,Recommendation\n1,Accept\n2,Reject\n", ["recommendations"]),
+        ("Paper,Scores,Recommendation\n1,6; 8,Accept\n2,3; 4,\n", ["recommendations", "reviews"]),
+        ("Paper,Email,Recommendation\n1,chair@example.org,Accept\n", ["recommendations"]),
+        ("Paper,Recommendation\n1,6: accept\n2,3: reject\n", []),
+        ("Paper,Recommendation\n1,Accept\n1,Reject\n", []),
+        ("Paper,Reviewer,Recommendation\n1,a,Accept\n2,b,Reject\n", []),
+    ],
+)
+def test_one_worded_recommendation_a_paper_is_the_area_chairs(content, tables):
+    reading = read(content)
+
+    assert sorted(reading.tables) == tables
+    assert bool(reading.questions) == (not tables)
+
+
+def test_a_confidence_that_an_answer_leaves_unread_is_named():
+    reading = read("Paper,Score,Confidence\n1,4,3\n1,5,2\n", confidence="none")
+
+    assert 'table.csv: "Confidence" is not read, as answered.' in reading.notes
+
+
 def test_a_stray_log_in_an_archive_is_passed_over():
     archive = zipped({"submissions.csv": "paper_id,title\n1,T\n", "log.jsonl": "{}\n{}\n"})
 

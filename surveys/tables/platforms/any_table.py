@@ -133,14 +133,17 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     sheet = sheet.where(not is_yes(cell) for cell in sheet.column("deleted", "deleted?"))
     sheet = sheet.where(not _META.search(folded(cell)) for cell in sheet.column(*_KIND))
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
-    reviews = sheet
-    if one_row_each and not sheet.find(*_REVIEWER):
-        reviews = one_review_a_row(sheet, paper, form_of(sheet, (*_KNOWN, paper)))
-    form = form_of(reviews, (*_KNOWN, paper, SLOT))
+    a_paper_a_row = one_row_each and not sheet.find(*_REVIEWER)
+    recommendation = sheet.find(*_RECOMMENDATION)
+    if a_paper_a_row and not recommendation and (recommendation := _verdict_column(sheet)):
+        harvest.notes.append(f"{sheet.file}: {quoted(recommendation)} is the area chair's.")
+    taken = (*_KNOWN, paper, recommendation or "")
+    reviews = one_review_a_row(sheet, paper, form_of(sheet, taken)) if a_paper_a_row else sheet
+    form = form_of(reviews, (*taken, SLOT))
     scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
-    title, recommendation = sheet.find(*_TITLE), sheet.find(*_RECOMMENDATION)
+    title = sheet.find(*_TITLE)
     decision = _decision_column(sheet, a_review_a_row=scored and not one_row_each)
-    emails = _author_email_columns(sheet, beside_scores=scored)
+    emails = _author_email_columns(sheet, beside_scores=scored or bool(recommendation))
     if title:
         _papers(sheet, paper, title, harvest, complete=not scored or (one_row_each and any(emails)))
     if decision:
@@ -156,6 +159,12 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
         harvest.notes.append(f"{sheet.file}: not used: {unused}.")
 
 
+def _verdict_column(sheet: Sheet) -> str | None:
+    """One "Recommendation" a paper, in words and by no reviewer, is no review's score."""
+    in_words = not any(map(is_score, set(sheet.column("recommendation"))))
+    return sheet.find("recommendation") if in_words and not sheet.has("review id") else None
+
+
 def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
     """A "Status" holds decisions, unless it is a review's or the one of submissions.csv."""
     title = sheet.find(*_DECISION)
@@ -165,7 +174,7 @@ def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
 
 
 def _author_email_columns(sheet: Sheet, *, beside_scores: bool) -> list[str]:
-    """Beside scores, an address that does not say "author" is the reviewer's."""
+    """Beside scores, an address that does not say "author" is the reviewer's or the chair's."""
     usual = [name for name in _EMAILS if name.startswith("author") or not beside_scores]
     if title := sheet.find(*usual):
         return [title]
