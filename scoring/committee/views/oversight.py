@@ -46,6 +46,10 @@ def paper(request: HttpRequest, access: Access, handle: str) -> HttpResponse:
             mark_handled(access, handle, form.cleaned_data["note"])
             messages.success(request, "The flag is marked as handled.")
             return redirect("oversight_paper", access.conference.slug, handle)
+    return _paper_page(request, access, handle, form)
+
+
+def _paper_page(request: HttpRequest, access: Access, handle: str, form: NoteForm) -> HttpResponse:
     with or_not_found():
         detail = paper_detail(access, handle)
     form.initial["note"] = detail.note
@@ -67,6 +71,8 @@ def ask(request: HttpRequest, access: Access, handle: str) -> HttpResponse:
     with errors_shown(request), or_not_found():
         ask_for_another_look(access, handle)
         messages.success(request, "The area chair has been asked, with no reason given.")
+    if request.POST.get("note"):  # It is not saved yet, and a redirect would lose it.
+        return _paper_page(request, access, handle, NoteForm(request.POST))
     return redirect("oversight_paper", access.conference.slug, handle)
 
 

@@ -68,7 +68,8 @@ def identities(request: HttpRequest, access: Access) -> HttpResponse:
         with errors_shown(form):
             declare_identities(access, form.cleaned_data["identities"])
             hidden = len(Access(access.user, access.conference).hidden_papers)
-            messages.success(request, f"Papers that are hidden from you: {hidden:,}.")
+            whose = "Your own, your co-authors' and your conflicted papers"
+            messages.success(request, f"Saved. {whose}, which are hidden from you: {hidden:,}.")
             destination = request.GET.get("next", "")
             if destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None):
                 return redirect(destination)
