@@ -1,5 +1,7 @@
 import os
 import shutil
+import signal
+import sys
 import warnings
 from typing import Any
 
@@ -33,6 +35,20 @@ def poll_sqlite_often(**_: Any) -> None:
     # As a transport option, kombu would hand this to SQLAlchemy, which refuses it.
     if app.conf.broker_url.startswith("sqla"):
         get_transport_cls("sqla").polling_interval = 0.1  # type: ignore[union-attr]
+
+
+@signals.worker_init.connect
+def repeat_ignored_exits(**_: Any) -> None:
+    """A stop raises SystemExit wherever a process is. In a finalizer, Python only prints it."""
+
+    def exit_soon(ignored: Any) -> None:
+        if isinstance(ignored.exc_value, SystemExit):
+            signal.signal(signal.SIGALRM, lambda *_: sys.exit())
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+        else:
+            sys.__unraisablehook__(ignored)
+
+    sys.unraisablehook = exit_soon  # The pool's processes inherit it.
 
 
 @signals.worker_shutting_down.connect

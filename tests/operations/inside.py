@@ -28,7 +28,7 @@ from surveys.conferences.models import Batch, Conference, Review, Stage, Submiss
 from surveys.conferences.policy import Access
 from surveys.imports.operations import confirm_import, start_import
 from surveys.jobs.models import Job
-from surveys.jobs.queue import RUN_JOB, send
+from surveys.jobs.queue import RUN_JOB, enqueue, send
 from surveys.mail.mailings import send_invitations, set_send_rate
 from surveys.mail.models import Message
 from surveys.rounds.lifecycle import close_round
@@ -266,6 +266,20 @@ def job(**conditions):
 
 def deliver(job_id):
     send(RUN_JOB, job_id)
+
+
+def queue_lingering():
+    return enqueue(linger_in_a_finalizer, "Linger", conference_id=None).pk
+
+
+def linger_in_a_finalizer(work):
+    class Lingering:
+        def __del__(self):
+            work.report(0.5, "Lingering")
+            time.sleep(60)
+
+    Lingering()
+    time.sleep(60)
 
 
 def everything():

@@ -8,6 +8,7 @@ import pytest
 import requests
 from requests.adapters import HTTPAdapter
 
+from tests.operations import inside
 from tests.operations.installation import Installation, is_gone
 from tests.paths import CHECKOUT
 from tests.servers import eventually
@@ -94,3 +95,15 @@ def test_stopping_it_leaves_no_process_and_prints_nothing(server, number):
     assert server.log() == log
     assert "superuser" not in log
     assert number == signal.SIGKILL or list(server.data.with_name("tmp").iterdir()) == []
+
+
+def test_a_stop_that_lands_in_a_finalizer_still_hands_the_job_back_quietly(tmp_path):
+    with Installation(tmp_path) as server:
+        job_id = server.start().call(inside.queue_lingering)
+        eventually(lambda: server.call(inside.job, pk=job_id)["progress"])
+        log = server.log()
+
+        server.stop()
+
+        job = server.call(inside.job, pk=job_id)
+        assert (job["state"], job["attempts"], server.log()) == ("queued", 0, log)
