@@ -66,4 +66,5 @@ def latest_job(conference: Conference) -> Job | None:
     Return None when every phase's scores are up to date.
     """
     jobs = [job for phase in phases_due(conference) if (job := jobs_of(conference, phase).last())]
+    jobs = [job for job in jobs if job.state != Job.State.DONE]  # One may have ended just now.
     return min(jobs, key=lambda job: (job.is_finished, job.pk), default=None)

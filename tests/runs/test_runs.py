@@ -4,7 +4,7 @@ import pytest
 from django.db import transaction
 
 from scoring.mechanism import STRATEGIES
-from scoring.runs import compute
+from scoring.runs import compute, status
 from scoring.runs.models import Run, Score
 from scoring.runs.status import RUN_EVENT, current_run, latest_job
 from surveys.conferences.batches import switch_batches
@@ -72,6 +72,17 @@ def test_reviews_are_scored_only_once_the_round_has_closed(conference):
     run_jobs()
 
     assert scores(conference) == [8, 5.5, 5.5, 3]
+    assert latest_job(conference) is None
+
+
+def test_a_job_that_ends_while_a_page_looks_is_not_taken_for_a_failed_one(conference, monkeypatch):
+    collect(conference)
+    set_stage(conference, "review")
+    load_reviews(conference, REVIEWS)
+    due = status.phases_due(conference)
+    run_jobs()
+    monkeypatch.setattr(status, "phases_due", lambda _: due)  # As read just before it ended.
+
     assert latest_job(conference) is None
 
 
