@@ -13,7 +13,10 @@ _started = time.monotonic()
 
 
 def record_heartbeat() -> None:
-    Heartbeat.objects.update_or_create(pk=1, defaults={"seen_at": timezone.now()})
+    """No transaction: a worker that stalled in one would hold the row, and stall all the others."""
+    now = {"seen_at": timezone.now()}
+    if not Heartbeat.objects.filter(pk=1).update(**now):
+        Heartbeat.objects.get_or_create(pk=1, defaults=now)
 
 
 def worker_is_alive() -> bool:

@@ -7,7 +7,7 @@ from openrank.commands.acting import wait_for
 from scoring.exports.models import Export
 from surveys.errors import OpenRankError
 from surveys.jobs.files import PART_BYTES, delete_files, store_file
-from surveys.jobs.health import worker_is_alive
+from surveys.jobs.health import record_heartbeat, worker_is_alive
 from surveys.jobs.models import FilePart, Job, StoredFile
 from surveys.jobs.queue import MAX_ATTEMPTS, enqueue, sweep
 from surveys.jobs.scheduler import tick
@@ -118,6 +118,17 @@ def test_the_sweep_takes_a_job_back_from_a_dead_worker(attempts, state):
     sweep()
 
     assert Job.objects.get().state == state
+
+
+def test_a_heartbeat_is_one_statement_so_that_a_stalled_worker_holds_no_lock(
+    django_assert_num_queries,
+):
+    record_heartbeat()
+
+    with django_assert_num_queries(1):
+        record_heartbeat()
+
+    assert worker_is_alive()
 
 
 def test_a_stored_file_comes_back_whole_and_is_deleted_whole():
