@@ -1,7 +1,7 @@
 """Backups under load, moves between the databases, and the deletion date."""
 
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import psycopg
 
@@ -133,7 +133,10 @@ def long_reader(server):
 
 
 def files_holding(server, traces):
-    files = {file.name: file.read_bytes() for file in server.data.iterdir()}
+    files = {}
+    for file in server.data.iterdir():
+        with suppress(FileNotFoundError):  # The broker's journal comes and goes with each message.
+            files[file.name] = file.read_bytes()
     if url := server.environment.get("DATABASE_URL"):
         with psycopg.connect(url) as database:
             database.execute("CHECKPOINT")

@@ -91,7 +91,9 @@ def test_mailing_whose_worker_is_killed_reaches_everyone_and_repeats_one_at_most
 
     def kill_before_replying(message):
         if len(mail_server.recipients(slug)) == 20:
-            killed.append(worker_of(server, server.call(inside.job, handler=DELIVERY)["id"]))
+            # The scheduler may have queued a second such job, which waits behind this one.
+            job = server.call(inside.job, handler=DELIVERY, state="running")
+            killed.append(worker_of(server, job["id"]))
             kill(*killed)
 
     mail_server.on_message = kill_before_replying

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 import requests
@@ -43,9 +44,12 @@ def test_it_is_healthy_and_ready_from_its_first_answer_with_no_configuration(ser
 
 
 def test_only_its_owner_can_read_the_data_folder(server):
-    paths = [server.data, *server.data.iterdir()]
-    assert {"openrank.sqlite3", "secret-key"} <= {path.name for path in paths}
-    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+    modes = {}
+    for path in (server.data, *server.data.iterdir()):
+        with suppress(FileNotFoundError):  # The broker's journal comes and goes with each message.
+            modes[path.name] = path.stat().st_mode
+    assert {"data", "openrank.sqlite3", "secret-key"} <= modes.keys()
+    assert [name for name, mode in modes.items() if mode & 0o077] == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has 127.0.0.2 by default.")

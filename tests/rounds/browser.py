@@ -40,6 +40,7 @@ def submit(page):
     page.check("[name=consent]")
     page.get_by_role("button", name="Submit my").click()
     page.get_by_role("heading", name="Your response is recorded").wait_for()
+    page.wait_for_load_state()  # The heading is there before its styles are.
 
 
 class Finger:
