@@ -1,6 +1,5 @@
 """Text cells as a file holds them, before any has a meaning."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -140,12 +139,6 @@ class Grid:
         )
         columns = [column[start:] for column in self.columns[: len(header)]]
         return Sheet(self.file, list(header), columns, numbers, self.tab, self.decimal_comma)
-
-
-def telling_name(table: Grid | Sheet, words: re.Pattern[str]) -> str:
-    """The tab's folded name if it has one of the words, and else the file's: it may be Sheet1."""
-    tab = folded(table.tab)
-    return tab if words.search(tab) else folded(table.file.rpartition("/")[2])
 
 
 def _is_trim(row: list[str]) -> bool:

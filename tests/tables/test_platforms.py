@@ -209,18 +209,34 @@ def test_authors_are_not_taken_for_conflicts(name, content):
     ("content", "tables"),
     [
         ("Paper,Recommendation\n1,Accept\n2,Reject\n", ["recommendations"]),
-        ("Paper,Scores,Recommendation\n1,6; 8,Accept\n2,3; 4,\n", ["recommendations", "reviews"]),
-        ("Paper,Email,Recommendation\n1,chair@example.org,Accept\n", ["recommendations"]),
+        ("Paper,Title,AC,Recommendation\n1,T,Ivo,Accept\n", ["recommendations", "submissions"]),
+        ("Paper,Score,Recommendation\n1,6,Accept\n2,3,Reject\n", ["reviews"]),
+        (
+            "Paper,Title,Emails,AC recommendation\n1,T,a@example.org,Accept\n",
+            ["authorships", "recommendations", "submissions"],
+        ),
+        ("Paper,Email,Recommendation\n1,chair@example.org,Accept\n", []),
+        ("Paper,Recommendation,Confidence\n1,Accept,3\n2,Reject,4\n", []),
         ("Paper,Recommendation\n1,6: accept\n2,3: reject\n", []),
         ("Paper,Recommendation\n1,Accept\n1,Reject\n", []),
         ("Paper,Reviewer,Recommendation\n1,a,Accept\n2,b,Reject\n", []),
     ],
 )
 def test_one_worded_recommendation_a_paper_is_the_area_chairs(content, tables):
-    reading = read(content)
+    reading = read(content, confidence="none")
 
     assert sorted(reading.tables) == tables
     assert bool(reading.questions) == (not tables)
+
+
+@pytest.mark.parametrize(
+    ("cells", "answers"),
+    [("1,6|5\n2,3|4\n", {}), ("1,Accept\n2,Reject\n", {"score": "Recommendation"})],
+)
+def test_a_recommendation_that_holds_scores_or_is_named_as_the_score_is_one(cells, answers):
+    questions = read(f"Paper,Recommendation\n{cells}", confidence="none", **answers).questions
+
+    assert {question.key.partition("-")[0] for question in questions} == {"score"}
 
 
 def test_a_confidence_that_an_answer_leaves_unread_is_named():
@@ -348,7 +364,8 @@ def test_easychairs_conflicts_are_read_beside_a_column_of_notes_and_strangers_ar
         ("conflict.xlsx", "Sheet1", ["conflicts"]),
         ("assignment.xlsx", "Tabelle1", ["assignments"]),
         ("assignments and more.xlsx", "Conflicts", ["conflicts"]),
-        ("assignments and more.xlsx", "Bids", []),
+        ("assignments and more.xlsx", "Preferences", []),
+        ("assignment (conflicted copy).xlsx", "Sheet1", ["assignments"]),
     ],
 )
 def test_easychairs_pairs_in_a_workbook_go_by_their_tab_or_else_their_file(name, tab, tables):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from surveys.tables.cells import folded
 from surveys.tables.harvest import Harvest
 from surveys.tables.opening import Document
 from surveys.tables.sheets import Grid, Sheet
@@ -26,3 +27,8 @@ def by_header(grid: Grid, layouts: Mapping[str, list[set[str]]]) -> Part | None:
             if (index := grid.header_index(needed.issubset)) is not None:
                 return kind, grid.below(index)
     return None
+
+
+def names_conflicts(name: str) -> bool:
+    """File sync services mark a duplicate as a "conflicted copy"."""
+    return "conflict" in folded(name).replace("conflicted copy", "")

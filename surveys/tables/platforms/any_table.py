@@ -7,12 +7,12 @@ from surveys.tables.cells import folded, is_score, is_yes
 from surveys.tables.columns import form_of, ids, review_ids, statuses, with_names
 from surveys.tables.fields import HINTS, NO_FIELD, Field, usually_named
 from surveys.tables.harvest import Harvest
-from surveys.tables.platforms import Part, Parts, Platform
+from surveys.tables.platforms import Part, Parts, Platform, names_conflicts
 from surveys.tables.platforms.wide import SLOT, one_review_a_row
 from surveys.tables.problems import quoted
 from surveys.tables.questions import Question, samples
 from surveys.tables.schema import STATUSES
-from surveys.tables.sheets import Grid, Sheet, telling_name
+from surveys.tables.sheets import Grid, Sheet
 from surveys.tables.validation import draft
 
 _BARE_IDS = ("id", "#", "number", "no", "no.")
@@ -71,8 +71,8 @@ _KNOWN = (
     *_OTHER,
 )
 _META = re.compile(r"\bmeta(?:review|\b)")
-_CONFLICTS = re.compile("conflict(?!ed copy)")  # That is how file sync services mark a duplicate.
 _TELLING_TAB = re.compile("conflict|author|paper|submission")
+_OF_A_REVIEW = re.compile("|".join(["mail|review id", *(hint.pattern for hint in HINTS.values())]))
 _LIST = re.compile(r"[;|\n,]")
 
 
@@ -104,8 +104,8 @@ def read(parts: Parts, harvest: Harvest) -> None:
 
 def _conflicted_column(sheet: Sheet) -> str | None:
     """Only its name tells a list of conflicts from one of authors."""
-    name = telling_name(sheet, _TELLING_TAB)
-    if not _CONFLICTS.search(name) or usually_named("score", form_of(sheet, ())):
+    name = sheet.tab if _TELLING_TAB.search(folded(sheet.tab)) else sheet.file.rpartition("/")[2]
+    if not names_conflicts(name) or usually_named("score", form_of(sheet, ())):
         return None
     addresses = (title for title in sheet.header if "mail" in title.lower())
     return next((title for title in addresses if not folded(title).startswith("author")), None)
@@ -135,7 +135,7 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
     a_paper_a_row = one_row_each and not sheet.find(*_REVIEWER)
     recommendation = sheet.find(*_RECOMMENDATION)
-    if a_paper_a_row and not recommendation and (recommendation := _verdict_column(sheet)):
+    if a_paper_a_row and not recommendation and (recommendation := _verdict_column(sheet, harvest)):
         harvest.notes.append(f"{sheet.file}: {quoted(recommendation)} is the area chair's.")
     taken = (*_KNOWN, paper, recommendation or "")
     reviews = one_review_a_row(sheet, paper, form_of(sheet, taken)) if a_paper_a_row else sheet
@@ -143,7 +143,7 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
     title = sheet.find(*_TITLE)
     decision = _decision_column(sheet, a_review_a_row=scored and not one_row_each)
-    emails = _author_email_columns(sheet, beside_scores=scored or bool(recommendation))
+    emails = _author_email_columns(sheet, beside_scores=scored)
     if title:
         _papers(sheet, paper, title, harvest, complete=not scored or (one_row_each and any(emails)))
     if decision:
@@ -159,10 +159,14 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
         harvest.notes.append(f"{sheet.file}: not used: {unused}.")
 
 
-def _verdict_column(sheet: Sheet) -> str | None:
-    """One "Recommendation" a paper, in words and by no reviewer, is no review's score."""
-    in_words = not any(map(is_score, set(sheet.column("recommendation"))))
-    return sheet.find("recommendation") if in_words and not sheet.has("review id") else None
+def _verdict_column(sheet: Sheet, harvest: Harvest) -> str | None:
+    """A plain "Recommendation" is the area chair's where nothing suggests a review's score."""
+    labels = "".join(set(sheet.column("recommendation")))
+    others = (name for name in sheet.names if name != "recommendation")
+    if not labels or re.search(r"\d", labels) or any(map(_OF_A_REVIEW.search, others)):
+        return None
+    answer = folded(harvest.interview.answers.get("score", ""))
+    return None if answer and answer in "recommendation" else sheet.find("recommendation")
 
 
 def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
@@ -174,7 +178,7 @@ def _decision_column(sheet: Sheet, *, a_review_a_row: bool) -> str | None:
 
 
 def _author_email_columns(sheet: Sheet, *, beside_scores: bool) -> list[str]:
-    """Beside scores, an address that does not say "author" is the reviewer's or the chair's."""
+    """Beside scores, an address that does not say "author" is the reviewer's."""
     usual = [name for name in _EMAILS if name.startswith("author") or not beside_scores]
     if title := sheet.find(*usual):
         return [title]

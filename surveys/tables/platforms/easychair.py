@@ -7,8 +7,8 @@ from surveys.tables.cells import folded, is_score, is_yes, score
 from surveys.tables.columns import ids, review_ids, statuses, with_names
 from surveys.tables.fields import Field
 from surveys.tables.harvest import Harvest
-from surveys.tables.platforms import Part, Parts, Platform, by_header
-from surveys.tables.sheets import Grid, Sheet, check_size, telling_name
+from surveys.tables.platforms import Part, Parts, Platform, by_header, names_conflicts
+from surveys.tables.sheets import Grid, Sheet, check_size
 from surveys.tables.validation import draft
 
 _PAPER = "submission #"
@@ -23,7 +23,7 @@ _LAYOUTS = {
 }
 _REVIEW_HEADER = ["#", _PAPER, "member #", "member name", "number", "version", "text", "scores"]
 _CRITERION = re.compile(r"(.+?):\s*([+−-]?[0-9].*)|(.+):(.*)")
-_TELLING_TAB = re.compile("conflict|assign|bid|comment|watch")
+_UNNAMED_TAB = re.compile(r"|Sheet|[^\W\d]+ ?1")  # Sheet1, in any language.
 _SENIOR = {"senior pc member", "associate chair", "area chair"}
 
 
@@ -31,10 +31,10 @@ def recognize(grid: Grid) -> Part | None:
     part = by_header(grid, _LAYOUTS)
     if part and part[0] == "assignments":
         # Conflicts, bids and comments have the same two columns.
-        name = telling_name(grid, _TELLING_TAB)
-        if "conflict" in name:
+        name = grid.file.rpartition("/")[2] if _UNNAMED_TAB.fullmatch(grid.tab) else grid.tab
+        if names_conflicts(name):
             return "conflicts", part[1]
-        return part if "assign" in name else ("unused", part[1])
+        return part if "assign" in folded(name) else ("unused", part[1])
     below_title = next((i for i, row in enumerate(grid.head) if sum(map(bool, row)) > 4), 0)
     if part is None and _is_review(grid.head[below_title]):
         header = _REVIEW_HEADER + [""] * (len(grid.columns) - len(_REVIEW_HEADER))
