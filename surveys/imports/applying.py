@@ -14,7 +14,7 @@ from surveys.errors import OpenRankError
 from surveys.imports.comparison import COUNTS_IN_WORDS
 from surveys.imports.models import Import
 from surveys.imports.pruning import latest_in_history, queue_pruning
-from surveys.imports.reading import queue_reading
+from surveys.imports.reading import queue_reading, remember_answers
 from surveys.imports.rules import (
     basis_of,
     organizer,
@@ -22,7 +22,6 @@ from surveys.imports.rules import (
     require_not_overtaken,
 )
 from surveys.jobs.work import Work
-from surveys.tables.fields import NO_FIELD
 
 
 def apply_import(work: Work, import_id: int, confirmed_by: str) -> None:
@@ -42,7 +41,7 @@ def apply_import(work: Work, import_id: int, confirmed_by: str) -> None:
         _switch(access, record, record.staged)
         record.state, record.applied_at = Import.State.APPLIED, timezone.now()
         record.save()
-        _remember_answers(record)
+        remember_answers(record)
         access.audit("import applied", summary(record))
         queue_pruning(conference)
 
@@ -91,13 +90,3 @@ def _switch(access: Access, record: Import, pointers: Mapping[str, int | None]) 
     record.merges = merges_of(conference)
     require_no_gain_for_self(access, pointers)
     switch_batches(conference, pointers)
-
-
-def _remember_answers(record: Import) -> None:
-    """Not "none of these", which speaks of these files only and would hide a later one's field."""
-    for key in record.answers.keys() & set(record.answers_used):
-        if (value := record.answers[key]) != NO_FIELD:
-            prompt, label = record.in_words(key)
-            record.conference.import_answers.update_or_create(
-                key=key, defaults={"value": value, "prompt": prompt, "label": label}
-            )

@@ -18,6 +18,7 @@ from surveys.jobs.queue import enqueue
 from surveys.jobs.work import Work
 from surveys.tables import InputError, Tables
 from surveys.tables.checks import resolve_references
+from surveys.tables.fields import NO_FIELD
 from surveys.tables.problems import counted
 from surveys.tables.reading import Question, SourceFile, read_files
 
@@ -83,7 +84,19 @@ def read_import(work: Work, import_id: int) -> None:
         work.end(Job.State.FAILED if failure else Job.State.DONE, failure, progress=1)
         if waiting.exists():  # It may have been discarded meanwhile.
             record.save()
+            if record.state == Import.State.UNCHANGED:
+                remember_answers(record)
         queue_pruning(record.conference)
+
+
+def remember_answers(record: Import) -> None:
+    """Not "none of these", which speaks of these files only and would hide a later one's field."""
+    remembered = record.conference.import_answers
+    for key in record.answers.keys() & set(record.answers_used):
+        remembered.filter(key=key).delete()
+        if (value := record.answers[key]) != NO_FIELD:
+            prompt, label = record.in_words(key)
+            remembered.create(key=key, value=value, prompt=prompt, label=label)
 
 
 def _read(work: Work, record: Import) -> Import.State:

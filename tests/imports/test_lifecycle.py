@@ -140,6 +140,18 @@ def test_no_confidence_in_one_file_does_not_hide_that_of_a_later_one(organizer, 
     assert held(conference, PRE, "confidence") == [(4,), (5,)]
 
 
+def test_answers_are_remembered_from_an_import_that_changes_nothing(organizer):
+    for _ in range(2):
+        operations.forget_answers(organizer)
+        record = preview(organizer, **PAPERS, decisions=WORDED)
+        operations.answer_questions(organizer, record, {record.questions[0]["key"]: "no"})
+        record = settle(organizer, record)
+        if record.status == "preview":
+            confirm(organizer, record)
+
+    assert (record.status, Answer.objects.get().value) == ("unchanged", "no")
+
+
 def test_a_stale_preview_is_redone_and_needs_a_new_confirmation(organizer, conference):
     apply(organizer, **PAPERS)
     older = preview(organizer, reviews=REVIEWS)

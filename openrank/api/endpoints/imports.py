@@ -140,7 +140,7 @@ class Answers(OfOneImport):
         "answer_questions", body=ImportAnswersSerializer, returns=ImportSerializer, status=202
     )
     def post(self, import_id: int, answers: dict[str, str]) -> Import:
-        """All but the phase are remembered for later imports."""
+        """Once the import is applied, all but the phase and `none` serve later imports too."""
         operations.answer_questions(self.access, record := self.record(import_id), answers)
         return record
 
