@@ -131,7 +131,7 @@ def checklist(access: Access) -> list[Step]:
             "Import reviews after rebuttal, and recommendations",
             "Oversight compares the latest scores with the area chairs' recommendations."
             if conference.advises_committee
-            else "The report compares both phases, and the area chairs' recommendations.",
+            else "The report compares both phases. It needs no recommendations.",
             review_slot(Phase.POST_REBUTTAL) in loaded,
             link("imports", when=is_closed),
             is_optional=True,

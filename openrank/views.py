@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from openrank.checklist import checklist, next_step, tools
-from scoring.exports.operations import releasable_exports
+from scoring.exports.operations import count_waiting_for
 from scoring.runs.status import current_run, latest_job
 from surveys.accounts.guards import for_staff, public
 from surveys.accounts.sessions import author_address
@@ -44,8 +44,7 @@ def conference(request: HttpRequest, access: Access) -> HttpResponse:
         offered = [tool for tool in context["tools"] if not tool.why_not]
         context |= {"steps": steps, "next_step": next_step(steps), "tools": offered}
     if access.offers(Action.RELEASE_ROWS):
-        waiting = releasable_exports(access).filter(released_at=None)
-        context["releases"] = waiting.exclude(requested_by=access.address).count()
+        context["releases"] = count_waiting_for(access)
     if access.offers(Action.ORGANIZE):
         conference = access.conference
         context |= {"scoring_job": latest_job(conference), "run": current_run(conference)}

@@ -39,7 +39,8 @@ def command(slug: str, address: str, kind: str, again: bool, out: Path) -> None:
     if export.awaits_release:
         rerun = "without --again" if again else "again"
         raise OpenRankError(
-            f"The export is built, but not saved yet. {whom_to_ask(access)} Then run this {rerun}."
+            f"The export is built, but not saved yet. {whom_to_ask(access)} Then run this {rerun}. "
+            "Until then, any earlier one stays on the page."
         )
     replace_files(out.parent, {out.name: export_file(access, export).read()})
     click.echo(f"Wrote {out}.", err=True)

@@ -6,6 +6,8 @@ from django.utils import timezone
 from surveys.conferences.models import Conference
 from surveys.jobs.models import Job, StoredFile
 
+UNREAD = ("recommendations", "conflicts")  # A requester's own conflicts count as exclusions.
+
 
 class Export(models.Model):
     """A download built for one analyst, without their own and their co-authors' papers."""
@@ -52,6 +54,7 @@ class Export(models.Model):
 
 
 def basis_of(conference: Conference) -> dict[str, Any]:
-    """What was imported, and which rounds count. It must not tell what any author did."""
-    closed = conference.rounds.exclude(closed_at=None).values_list("number", flat=True)
-    return {"batches": conference.batches, "rounds": sorted(closed)}
+    """What was imported, and when the rounds closed. It must not tell what any author did."""
+    closed = conference.rounds.exclude(closed_at=None).values_list("closed_at", flat=True)
+    batches = {slot: batch for slot, batch in conference.batches.items() if slot not in UNREAD}
+    return {"batches": batches, "rounds": sorted(map(str, closed))}

@@ -30,7 +30,7 @@ def fresh_export(access: Access, kind: str) -> Export | None:
 
 def whom_to_ask(access: Access) -> str:
     chairs = access.conference.grants.filter(role=Role.PROGRAM_CHAIR)
-    others = chairs.exclude(address__in=access.identities).values_list("address", flat=True)
+    others = list(filter(access.is_other_than, chairs.values_list("address", flat=True)))
     if not others:
         return "Only a program chair other than you can release it. Ask an organizer to add one."
     return f"Ask a program chair to release it: {', '.join(sorted(others))}."
@@ -40,6 +40,11 @@ def releasable_exports(access: Access) -> QuerySet[Export]:
     """Return the exports that need a second person, for chairs to release or look back on."""
     access.require(Action.RELEASE_ROWS)
     return access.conference.exports.filter(needs_release=True).order_by("-pk")
+
+
+def count_waiting_for(access: Access) -> int:
+    waiting = releasable_exports(access).filter(released_at=None)
+    return sum(map(access.is_other_than, waiting.values_list("requested_by", flat=True)))
 
 
 @transaction.atomic
@@ -77,6 +82,7 @@ def build_export(work: Work, export_id: int) -> None:
     name = f"{export.conference.slug}-{export.kind}"
     # Even the largest is about ten megabytes, so one transaction can swap it in and leave nothing.
     with work.finishing():
+        export.conference.lock()
         export.archive = store_file(export.conference_id, f"{name}.zip", built.archive)
         export.report = store_file(export.conference_id, f"{name}.html", built.report)
         export.save()
@@ -85,6 +91,7 @@ def build_export(work: Work, export_id: int) -> None:
 
 @transaction.atomic
 def release_export(access: Access, export: Export) -> None:
+    access.conference.lock()
     waiting = releasable_exports(access).filter(pk=export.pk, released_at=None)
     access.require_second_person(export.requested_by)
     if not waiting.update(released_by=access.address, released_at=timezone.now()):

@@ -181,9 +181,11 @@ class Access:
                 "Ask another organizer or program chair."
             )
 
+    def is_other_than(self, address: str) -> bool:
+        return self.identities.isdisjoint(Access.of(address, self.conference).identities)
+
     def require_second_person(self, requester: str) -> None:
-        other = Access.of(requester, self.conference)
-        if not self.identities.isdisjoint(other.identities):
+        if not self.is_other_than(requester):
             raise Denied("A program chair other than the requester must release this export.")
 
     def audit(self, event: str, detail: str = "") -> None:

@@ -17,7 +17,7 @@ from scoring.exports import operations
 from scoring.exports.coarsening import coarsen
 from scoring.exports.matching import match_coarsened, match_full
 from scoring.exports.models import Export
-from scoring.exports.operations import export_file, release_export, request_export
+from scoring.exports.operations import export_file, fresh_export, release_export, request_export
 from scoring.exports.pseudonyms import pseudonymize
 from scoring.exports.source import Exclusions, source_tables
 from surveys.conferences.deletion import start_due_deletions
@@ -130,11 +130,13 @@ def test_a_report_after_a_reopened_round_needs_release_since_few_answers_may_be_
     second = open_round(organizer, 2, deadline=days(7))
     close_round(organizer, 2)
     assert not built(analyst, "report").needs_release
+    assert fresh_export(analyst, "report")
 
     reopen_round(organizer, 2, deadline=days(7))
     make_response(second, DEE, [["d2"], ["d1"]])
     close_round(organizer, 2)
 
+    assert not fresh_export(analyst, "report")
     assert built(analyst, "report").needs_release
 
 
@@ -172,6 +174,8 @@ def test_rows_need_release_by_a_second_person_and_go_only_to_the_requester(small
     for same_person in (analyst, make_staff(small, "pc", address="alias@example.org")):
         with pytest.raises(Denied, match="other than the requester"):
             release_export(same_person, export)
+        assert operations.count_waiting_for(same_person) == 0
+    assert "Ask an organizer to add one" in operations.whom_to_ask(analyst)
     release_export(make_staff(small, "pc"), export)
 
     assert export_file(analyst, export).size > 0
@@ -299,6 +303,7 @@ def test_an_import_puts_an_export_out_of_date_and_an_authors_leaving_does_not_sh
     client, url = staff_client(analyst), reverse("exports", args=[small.slug])
 
     Response.objects.filter(address=DEE).update(left_research=True)
+    load(small, table("recommendations", {"paper_id": "d1", "recommendation": "Accept"}))
     assert "Out of date" not in client.get(url).text
     load(small, table("decisions", {"paper_id": "d1", "decision": "Accept", "accepted": True}))
     assert "Out of date" in client.get(url).text
@@ -365,7 +370,7 @@ def test_an_analyst_downloads_both_exports(site, worker, new_page):
     analyst.get_by_role("button", name="Request the rows").click()
     expect(analyst.get_by_text("Waiting for release")).to_be_visible(timeout=120_000)
     chair.goto(f"{site}/admin/{conference.slug}/")
-    chair.get_by_role("link", name="Decide on its release").click()
+    chair.get_by_role("link", name="See the request").click()
     expect(chair.get_by_text(re.compile(r"\d+% of the authors"))).to_be_visible()
     chair.get_by_role("button", name="Release it").click()
     analyst.reload()
