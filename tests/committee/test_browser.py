@@ -83,6 +83,7 @@ def oversee(sac, ac):
     follow(sac, title)
     sac.get_by_label("Note").fill("Read the second review again.")
     follow(sac, "Ask for another look", "button")
+    expect(sac.get_by_text("not saved yet")).to_be_visible()
     follow(sac, "Mark as handled", "button")
     expect(sac.get_by_label("Note")).to_have_value("Read the second review again.")
     follow(ac, "Assigned papers")

@@ -19,7 +19,9 @@ RANDOM = re.compile(
     r'name="(csrfmiddlewaretoken|tab|started|version)" value="[^"]*"|/link/[\w-]+|/opt-out/[^/]+'
     r'|\b[0-9A-F]{4}-[0-9A-F]{4}\b|"version": ?"\w*"'
 )
-BAND = re.compile(r'data-label="(Band|Reviewers to add)">[^<]*|"(band|extra\w*)":[^,}]*')
+BAND = re.compile(
+    r'data-label="(Need of more reviews|Reviewers to add)">[^<]*|"(band|extra\w*)":[^,}]*'
+)
 # These hold a visitor's own random secrets, or the same for everyone.
 ABOUT_ONESELF = {"api_token_owntoken", "author_tokens", "staff_tokens", "api_schema"}
 

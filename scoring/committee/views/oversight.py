@@ -71,7 +71,8 @@ def ask(request: HttpRequest, access: Access, handle: str) -> HttpResponse:
     with errors_shown(request), or_not_found():
         ask_for_another_look(access, handle)
         messages.success(request, "The area chair has been asked, with no reason given.")
-    if request.POST.get("note"):  # It is not saved yet, and a redirect would lose it.
+    if request.POST.get("note", "").strip() not in ("", request.POST.get("saved_note")):
+        messages.warning(request, "Your note below is not saved yet.")
         return _paper_page(request, access, handle, NoteForm(request.POST))
     return redirect("oversight_paper", access.conference.slug, handle)
 
