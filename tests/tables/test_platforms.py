@@ -219,6 +219,8 @@ def test_authors_are_not_taken_for_conflicts(name, content):
         ("Paper,Recommendation,Confidence\n1,Accept,3\n2,Reject,4\n", []),
         ("Paper,Recommendation\n1,6: accept\n2,3: reject\n", []),
         ("Paper,Recommendation\n1,Accept\n1,Reject\n", []),
+        ("Paper,PC member,Recommendation\n1,Ann,Accept\n2,Bo,Reject\n", []),
+        ("Paper,Recommendation\n1,Accept|Reject\n2,Reject|Reject\n", []),
         ("Paper,Reviewer,Recommendation\n1,a,Accept\n2,b,Reject\n", []),
     ],
 )

@@ -72,7 +72,9 @@ _KNOWN = (
 )
 _META = re.compile(r"\bmeta(?:review|\b)")
 _TELLING_TAB = re.compile("conflict|author|paper|submission")
-_OF_A_REVIEW = re.compile("|".join(["mail|review id", *(hint.pattern for hint in HINTS.values())]))
+_OF_A_REVIEW = re.compile(
+    "|".join(["mail|review|member", *(hint.pattern for hint in HINTS.values())])
+)
 _LIST = re.compile(r"[;|\n,]")
 
 
@@ -163,7 +165,7 @@ def _verdict_column(sheet: Sheet, harvest: Harvest) -> str | None:
     """A plain "Recommendation" is the area chair's where nothing suggests a review's score."""
     labels = "".join(set(sheet.column("recommendation")))
     others = (name for name in sheet.names if name != "recommendation")
-    if not labels or re.search(r"\d", labels) or any(map(_OF_A_REVIEW.search, others)):
+    if not labels or re.search(r"[\d;|]", labels) or any(map(_OF_A_REVIEW.search, others)):
         return None
     answer = folded(harvest.interview.answers.get("score", ""))
     return None if answer and answer in "recommendation" else sheet.find("recommendation")
