@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from surveys.conferences.batches import review_slot
-from surveys.conferences.models import Phase, Role, Stage
+from surveys.conferences.batches import AFTER_REBUTTAL, BEFORE_REBUTTAL
+from surveys.conferences.models import Role, Stage
 from surveys.conferences.policy import CLOSED, Access, Action
 from surveys.mail.mailings import invitations_sent
 from surveys.rounds.lifecycle import get_round
@@ -123,16 +123,16 @@ def checklist(access: Access) -> list[Step]:
             "Import the reviews",
             f"Do it before authors see them on {conference.review_release:%-d %B %Y}, since "
             "platforms overwrite revised scores.",
-            review_slot(Phase.PRE_REBUTTAL) in loaded,
+            BEFORE_REBUTTAL in loaded,
             link("imports", when=is_closed),
-            is_optional=review_slot(Phase.POST_REBUTTAL) in loaded,
+            is_optional=AFTER_REBUTTAL in loaded,
         ),
         Step(
             "Import reviews after rebuttal, and recommendations",
             "Oversight compares the latest scores with the area chairs' recommendations."
             if conference.advises_committee
             else "The report compares both phases. It needs no recommendations.",
-            review_slot(Phase.POST_REBUTTAL) in loaded,
+            AFTER_REBUTTAL in loaded,
             link("imports", when=is_closed),
             is_optional=True,
         ),

@@ -39,9 +39,7 @@ class Import(models.Model):
     file_names = models.JSONField(default=list)  # They outlive the files.
     phase = models.CharField(max_length=20, choices=Phase, blank=True)
     answers = models.JSONField(default=dict)
-    wording = models.JSONField(
-        default=dict
-    )  # Prompt and label, of the answers that were asked for.
+    wording = models.JSONField(default=dict)  # Prompt and label of each answer that was asked for.
     is_partial = models.BooleanField(default=False)  # Papers that the files omit stay as they are.
 
     # What reading found.

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from surveys.accounts.links import absolute_url
-from surveys.conferences.batches import review_slot
-from surveys.conferences.models import Conference, Grant, Phase, Role, Stage
+from surveys.conferences.batches import BEFORE_REBUTTAL
+from surveys.conferences.models import Conference, Grant, Role, Stage
 from surveys.mail.models import Kind, Message, Queue, Sender
 from surveys.mail.outbox import queue_all
 from surveys.rounds.participants import moment_text
@@ -75,7 +75,7 @@ def warn_of_missing_reviews() -> None:
         review_release__lte=now + REVIEW_WARNING,
     )
     for conference in near:
-        if review_slot(Phase.PRE_REBUTTAL) not in conference.batches:
+        if BEFORE_REBUTTAL not in conference.batches:
             _tell_organizers(
                 conference,
                 f"reviews {conference.pk} {conference.review_release.date()}",

@@ -136,13 +136,14 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
     sheet = sheet.where(not _META.search(folded(cell)) for cell in sheet.column(*_KIND))
     one_row_each = len(set(ids(sheet, paper))) == len(sheet)
     a_paper_a_row = one_row_each and not sheet.find(*_REVIEWER)
+    answer = folded(harvest.interview.answers.get("score", ""))
     recommendation = sheet.find(*_RECOMMENDATION)
-    if a_paper_a_row and not recommendation and (recommendation := _verdict_column(sheet, harvest)):
+    if a_paper_a_row and not recommendation and (recommendation := _verdict_column(sheet, answer)):
         harvest.notes.append(f"{sheet.file}: {quoted(recommendation)} is the area chair's.")
     taken = (*_KNOWN, paper, recommendation or "")
     reviews = one_review_a_row(sheet, paper, form_of(sheet, taken)) if a_paper_a_row else sheet
     form = form_of(reviews, (*taken, SLOT))
-    scored = _may_hold_scores(sheet, form, folded(harvest.interview.answers.get("score", "")))
+    scored = _may_hold_scores(sheet, form, answer)
     title = sheet.find(*_TITLE)
     decision = _decision_column(sheet, a_review_a_row=scored and not one_row_each)
     emails = _author_email_columns(sheet, beside_scores=scored)
@@ -161,13 +162,12 @@ def _read(sheet: Sheet, paper: str, harvest: Harvest) -> None:
         harvest.notes.append(f"{sheet.file}: not used: {unused}.")
 
 
-def _verdict_column(sheet: Sheet, harvest: Harvest) -> str | None:
+def _verdict_column(sheet: Sheet, answer: str) -> str | None:
     """A plain "Recommendation" is the area chair's where nothing suggests a review's score."""
     labels = "".join(set(sheet.column("recommendation")))
     others = (name for name in sheet.names if name != "recommendation")
     if not labels or re.search(r"[\d;|]", labels) or any(map(_OF_A_REVIEW.search, others)):
         return None
-    answer = folded(harvest.interview.answers.get("score", ""))
     return None if answer and answer in "recommendation" else sheet.find("recommendation")
 
 
