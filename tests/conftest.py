@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from openrank.processes import running, worker_command
 from surveys.jobs import health
 from tests.factories import make_conference, make_staff
-from tests.servers import Inbox
+from tests.servers import Inbox, drained_afterwards
 
 
 def pytest_addoption(parser):
@@ -46,7 +46,9 @@ def organizer(conference):
 def site(live_server, settings):
     """The address of a web server in this process, on the test's database."""
     settings.PUBLIC_URL = live_server.url
-    return live_server.url
+    # A page may still be saving a draft. On PostgreSQL that deadlocks with emptying the tables.
+    with drained_afterwards(live_server.thread.httpd):
+        yield live_server.url
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import email
 import email.policy
 import socket
 import time
+from contextlib import closing, contextmanager
 
 from aiosmtpd.controller import Controller
 
@@ -21,6 +22,30 @@ def eventually(condition, *, seconds=90):
         assert time.monotonic() < deadline, "The condition never came true."
         time.sleep(0.1)
     return value
+
+
+@contextmanager
+def drained_afterwards(server):
+    """At the end, have a WSGI server turn new requests away, and wait for those under way."""
+    application = getattr(server.get_app(), "ungated", server.get_app())
+    under_way, is_open = [], True
+
+    def gated(environ, start_response):
+        under_way.append(None)  # First, so that no request slips between the check and the wait.
+        try:
+            if is_open:
+                with closing(application(environ, start_response)) as response:
+                    yield from response
+            else:
+                start_response("503 Service Unavailable", [])
+        finally:
+            under_way.pop()
+
+    gated.ungated = application
+    server.set_app(gated)
+    yield
+    is_open = False
+    eventually(lambda: not under_way)
 
 
 class Inbox:
